@@ -1,0 +1,1 @@
+"""Harnesses in folders: record each change, and undo one while keeping the rest."""

@@ -1,0 +1,1 @@
+"""Harnesses in memory: guard an edit, and probe an undo function."""

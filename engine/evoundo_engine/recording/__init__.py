@@ -1,0 +1,1 @@
+"""Runs as append-only files of events, and reading them back."""

@@ -1,0 +1,1 @@
+"""The repair loop, and the synthesizers that it asks for better programs."""

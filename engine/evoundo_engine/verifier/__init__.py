@@ -1,0 +1,1 @@
+"""Judges a case: static checks, sampled round trips, and the exact decision."""
