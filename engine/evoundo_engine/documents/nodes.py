@@ -1,0 +1,77 @@
+"""A parsed file: each value, with the place where it is written."""
+
+from collections.abc import Hashable
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from evoundo_engine.errors import BadInput
+from evoundo_engine.harness.preview import preview
+from evoundo_engine.harness.tree import Value
+
+MAX_DEPTH = 100  # far past real files, and well inside Python's stack for every walk of a tree
+TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep"
+TOO_LONG = "a number has too many digits"  # Python converts up to 4,300, as the cost is quadratic
+
+Style: TypeAlias = Literal[
+    "leaf",
+    "empty",  # YAML's null that is written as nothing
+    "flow",  # between brackets
+    "block",  # YAML's collections by indentation
+    "stream",  # YAML's documents, when there are several
+    "table",  # TOML's tables and arrays of tables, whose entries may be anywhere in the file
+]
+
+
+class ParseError(BadInput):
+    """`problem` may name a key, but never quotes a value, which could be a secret."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+        self.line = line
+        self.problem = problem
+
+
+class Node(Struct):
+    """A table's span is its header, and is empty where it has none."""
+
+    value: Value
+    start: int
+    end: int
+    style: Style = "leaf"
+    entries: "list[Entry]" = []
+
+
+class Entry(Struct):
+    """A key or an item. From `start` to its node lie the key and its colon, or the item's dash."""
+
+    name: Hashable  # None for an item, and a tuple for a dotted key in an inline table
+    start: int
+    node: Node
+    lead: int = 0  # for a statement of TOML, where the line of the one before it ends
+
+
+class Document(Struct):
+    """`text` has a line break put in front, so that the first line starts like every other."""
+
+    text: str
+    root: Node
+
+
+def error_at(text: str, position: int, problem: str) -> ParseError:
+    """For a position in a `Document`'s text. The end of the file counts as its last line."""
+    return ParseError(line_at(text, min(position, len(text.rstrip()))), problem)
+
+
+def line_at(text: str, position: int) -> int:
+    return max(1, text.count("\n", 0, position))
+
+
+def line_end(text: str, position: int) -> int:
+    """Where the line's break starts."""
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end - (end > position and text[end - 1] == "\r")
+
+
+def repeated(key: str) -> str:
+    return f"the key {preview(key)} appears twice"

@@ -1,0 +1,79 @@
+"""Text as a tree. Each parser is imported only when its syntax comes up."""
+
+from msgspec import DecodeError, json
+
+from evoundo_engine.documents.nodes import MAX_DEPTH, Document, ParseError, line_at
+from evoundo_engine.documents.syntax import Syntax
+from evoundo_engine.harness.tree import ABSENT, Path, Value, item_id
+
+__all__ = ["MAX_DEPTH", "ParseError", "line_of", "parse", "read_value"]
+
+_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
+_ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+def read_value(text: str, syntax: Syntax, *, expand_aliases: bool = False) -> Value:
+    """Plain dicts, lists and leaves. Dates, tags and aliases are `Opaque`, and several YAML documents are a list."""
+    if syntax == "text":
+        return text
+    if syntax == "json" and (value := _plain_json(text.removeprefix("\ufeff"))) is not ABSENT:
+        return value
+    root = parse(text, syntax, expand_aliases=expand_aliases).root
+    if syntax == "json" and root.style == "empty":
+        raise ParseError(1, "there is no value")
+    return root.value
+
+
+def parse(text: str, syntax: Syntax, *, expand_aliases: bool = False) -> Document:
+    text = "\n" + text.removeprefix("\ufeff")
+    if syntax == "yaml":
+        from evoundo_engine.documents import yaml_parser
+
+        return Document(text, yaml_parser.parse(text, expand_aliases))
+    if syntax == "toml":
+        from evoundo_engine.documents import toml_parser
+
+        return Document(text, toml_parser.parse(text))
+    from evoundo_engine.documents import json_parser
+
+    return Document(text, json_parser.parse(text))
+
+
+def line_of(text: str, syntax: Syntax, path: Path) -> int:
+    """The line of the value at `path`, or of its nearest ancestor that is there."""
+    if syntax == "text":
+        return 1
+    document = parse(text, syntax)
+    node = document.root
+    position = node.entries[0].start if node.style == "block" else node.start
+    for key in path:
+        for index, entry in enumerate(node.entries):
+            if key in ((index, item_id(entry.node.value)) if entry.name is None else (entry.name,)):
+                node, position = entry.node, entry.start
+                break
+        else:
+            break
+    return line_at(document.text, position)
+
+
+def _plain_json(text: str) -> Value:
+    """The value, read in C, or `ABSENT` where the full parser must have a look."""
+    try:
+        value = json.decode(text)
+        compact = json.encode(value)
+    except (DecodeError, RecursionError, UnicodeError):
+        return ABSENT
+    # A repeated key takes a colon with it when it is dropped. Only an escaped colon could make up the count.
+    if compact.count(b":") != text.count(":") or "\\u003a" in text or "\\u003A" in text:
+        return ABSENT
+    return ABSENT if _too_deep(compact) else value
+
+
+def _too_deep(compact: bytes) -> bool:
+    if compact.count(b"[") + compact.count(b"{") <= MAX_DEPTH:
+        return False
+    marks = compact.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_SQUARE, _ALL_BUT_BRACKETS_AND_QUOTES)
+    brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        brackets = brackets.replace(b"[]", b"")  # the innermost level
+    return bool(brackets)
