@@ -24,4 +24,5 @@ def fingerprint(value: Value) -> Hashable:
         return frozenset(zip(value, map(fingerprint, value.values()), strict=True))
     if isinstance(value, list):
         return (list, *map(fingerprint, value))
-    return (type(value), value if value == value else "nan")
+    kind: object = type(value)
+    return (kind, value if value == value else "nan")

@@ -1,0 +1,87 @@
+"""Hides credentials on the way out: to a screen, a message, a prompt or an export."""
+
+from collections.abc import Iterator
+from typing import Final, TypeVar, cast
+
+from msgspec import Struct, structs
+
+from evoundo_engine.harness.secrets import is_secret, names_a_secret, secret_spans
+from evoundo_engine.harness.tree import Opaque, Path, Value
+
+MASK: Final = "<masked>"
+
+# In a struct with a `path`, such as an operation, an edit or a residual, these hold what is kept at that path.
+_VALUE_FIELDS = frozenset({"value", "old", "new", "before", "recovered", "equals"})
+
+T = TypeVar("T")
+
+
+class Masker:
+    """Masks trees, text and structs. It remembers each secret, and so finds it again under an innocent name."""
+
+    def __init__(self, *sources: object) -> None:
+        self._known: set[str] = set()
+        self.found_any = False
+        for source in sources:
+            self.mask(source)
+
+    def mask(self, value: T, path: Path = ()) -> T:
+        """A copy of `value`, which is kept at `path`, with each credential replaced by `MASK`."""
+        return cast(T, self._mask(value, path))
+
+    def _mask(self, value: Value, path: Path) -> Value:
+        if type(value) in (str, int) and is_secret(value, path):
+            return self._hide(str(value))
+        if type(value) is str:
+            return self._mask_text(value)
+        if isinstance(value, dict):
+            # In {"name": "API_KEY", "value": ...}, the name says what the value is.
+            name = value.get("key", value.get("name"))
+            return {
+                self._mask(key, ()): self._mask(child, (*path, name if key == "value" and type(name) is str else key))
+                for key, child in value.items()
+            }
+        if isinstance(value, list):
+            # In ["--token", "abc"], the flag does.
+            return [
+                self._mask(item, (*path, flag) if _is_secret_flag(flag) else path)
+                for flag, item in zip([None, *value], value, strict=False)
+            ]
+        if type(value) is tuple:
+            return tuple(self._mask(item, ()) for item in value)
+        if isinstance(value, Opaque):
+            return Opaque(value.kind, self._mask(value.text, path))
+        if isinstance(value, Struct):
+            kept_at = getattr(value, "path", ())
+            fields = {
+                name: self._mask(getattr(value, name), kept_at if name in _VALUE_FIELDS else ())
+                for name in value.__struct_fields__
+            }
+            return structs.replace(value, **fields)
+        return value
+
+    def _mask_text(self, text: str) -> str:
+        pieces, position = [], 0
+        for start, end in sorted([*secret_spans(text), *self._known_spans(text)], key=lambda span: (span[0], -span[1])):
+            if start >= position:
+                pieces += [text[position:start], self._hide(text[start:end])]
+            position = max(position, end)
+        return "".join(pieces) + text[position:]
+
+    def _known_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for secret in self._known:
+            start = text.find(secret)
+            while start >= 0:
+                yield start, start + len(secret)
+                start = text.find(secret, start + len(secret))
+
+    def _hide(self, secret: str) -> str:
+        self.found_any = True
+        # A short or plain word would also match ordinary text, so it is masked only where it is named a secret.
+        if len(secret) >= (16 if secret.isalpha() else 6):
+            self._known.add(secret)
+        return MASK
+
+
+def _is_secret_flag(item: Value) -> bool:
+    return isinstance(item, str) and item.startswith("--") and names_a_secret(item)
