@@ -1,0 +1,58 @@
+"""One round trip on one state, step by step and with its diagnosis."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+from evoundo_engine.harness.address import Region
+from evoundo_engine.harness.diagnosis import Culprit, Residual, diagnose
+from evoundo_engine.harness.tree import Path, Value, lookup, updated
+from evoundo_engine.language.behaviours import Change
+from evoundo_engine.language.case import Case
+from evoundo_engine.language.interpreter import Edit, Step, round_trip
+from evoundo_engine.language.surfaces import Cell, State, is_entry, observed, same
+from evoundo_engine.verifier.verdict import Protocol
+
+
+def named_cells(case: Case, state: State) -> dict[Cell, Value]:
+    """All of `state` that a round trip can read or write."""
+    return {cell: lookup(state, cell) for operation in round_trip(case) for cell in operation.cells}
+
+
+def is_compared(cell: Path, protocol: Protocol, contract: Region) -> bool:
+    return protocol == "strict" or contract.reaches(cell)
+
+
+def residuals_of(
+    case: Case, start: Mapping[Cell, Value], steps: list[Step], protocol: Protocol, contract: Region
+) -> list[Residual]:
+    history: dict[Path, list[tuple[Step, Edit]]] = {}
+    for step in steps:
+        for edit in step.edits:
+            history.setdefault(edit.path, []).append((step, edit))
+    ends = {cell: writes[-1][1].new for cell, writes in history.items()}
+    broken = {
+        cell: value
+        for cell, value in start.items()
+        if cell in ends and not same(cell, value, ends[cell]) and is_compared(cell, protocol, contract)
+    }
+    if not broken:
+        return []
+
+    def blame(path: Path) -> Culprit:
+        """The last step that changed what is at `path`."""
+        cell = path if path in history else path[:-1]
+        within = path[len(cell) :]
+        step = next(
+            step
+            for step, edit in reversed(history[cell])
+            if not same(path, lookup(edit.old, within), lookup(edit.new, within))
+        )
+        operation = case.program(step.phase)[step.index]
+        return Culprit(step.phase, step.index, computed=not (isinstance(operation, Change) and operation.hard_codes))
+
+    applied = [(edit.path, edit.new) for step in steps if step.phase == "mutation" for edit in step.edits]
+    before, during, after = (
+        observed((), updated({}, [(cell, value) for cell, value in chain(broken.items(), writes) if cell in broken]))
+        for writes in ((), applied, ends.items())
+    )
+    return diagnose(before, during, after, contract=contract, whole=is_entry, blame=blame)
