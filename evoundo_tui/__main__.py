@@ -1,0 +1,3 @@
+from evoundo_tui.cli import main
+
+main()
