@@ -33,7 +33,7 @@ class ParseError(BadInput):
 
 
 class Node(Struct):
-    """A table's span is its header, and is empty where it has none."""
+    """A table's span is its header, and is empty where it has none. The root table spans all statements."""
 
     value: Value
     start: int

@@ -91,7 +91,7 @@ class _Scanner(BracketScanner):
                 node = self.node(self.skip(end + 1), below + 1)
                 parent.entries.append(Entry(names[-1], start, node, lead))
                 end = node.end
-            lead = line_end(text, end)
+            root.end = lead = line_end(text, end)
         return root
 
     def _names(self, start: int) -> tuple[list[str], int]:

@@ -76,14 +76,15 @@ class _Builder:
             documents.append(Entry(None, min(opening.start_mark.index, node.start), node))
             self._next()
         if len(documents) > 1:
-            return Node([entry.node.value for entry in documents], 0, documents[-1].node.end, "stream", documents)
+            end = line_end(self._text, documents[-1].node.end)
+            return Node([entry.node.value for entry in documents], 0, end, "stream", documents)
         return documents[0].node if documents else Node(None, 0, 0, "empty")
 
     def _node(self, event: Any, depth: int, floor: int) -> Node:
         """`floor` is where the key or dash before the value ends."""
-        start = event.start_mark.index
+        start, end = event.start_mark.index, event.end_mark.index
         if type(event) is yaml.AliasEvent:
-            return Node(self._alias(event, depth), start, event.end_mark.index)
+            return Node(self._alias(event, depth), start, end)
         count, deepest = self._count, self._deepest
         self._count, self._deepest = count + 1, depth
         node = self._scalar(event, floor) if type(event) is yaml.ScalarEvent else self._collection(event, depth, floor)
