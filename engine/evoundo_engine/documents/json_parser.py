@@ -22,8 +22,8 @@ _ESCAPED = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0", strict=True))
 _ESCAPED |= dict.fromkeys(["\n", "\r", "\r\n", "\u2028", "\u2029"], "")
 
 
-def parse(text: str) -> Node:
-    scanner = _Scanner(text)
+def parse(text: str, allow_repeats: bool) -> Node:
+    scanner = _Scanner(text, allow_repeats)
     start = scanner.skip(0)
     if start == len(text):
         return Node(None, 0, 0, "empty")

@@ -1,5 +1,6 @@
 """A parsed file: each value, with the place where it is written."""
 
+from collections import Counter
 from collections.abc import Hashable
 from typing import Literal, TypeAlias
 
@@ -71,6 +72,22 @@ def line_end(text: str, position: int) -> int:
     """Where the line's break starts."""
     end = text.find("\n", position)
     return len(text) if end < 0 else end - (end > position and text[end - 1] == "\r")
+
+
+def as_map(text: str, entries: list[Entry], allow_repeats: bool) -> dict[Hashable, Value]:
+    """Agents' own readers take the last of a repeated key. If that is allowed, the earlier ones are renamed."""
+    values = {entry.name: entry.node.value for entry in entries}
+    if len(values) == len(entries):
+        return values
+    seen: Counter[Hashable] = Counter()
+    for entry in reversed(entries) if allow_repeats else entries:
+        earlier = seen[entry.name]
+        seen[entry.name] += 1
+        if earlier and not allow_repeats:
+            raise error_at(text, entry.start, repeated(str(entry.name)))
+        if earlier:
+            entry.name = f"{entry.name} (overridden {earlier})"
+    return as_map(text, entries, allow_repeats=False)
 
 
 def repeated(key: str) -> str:

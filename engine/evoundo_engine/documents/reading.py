@@ -12,38 +12,38 @@ _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def read_value(text: str, syntax: Syntax, *, expand_aliases: bool = False) -> Value:
+def read_value(text: str, syntax: Syntax, *, expand_aliases: bool = False, allow_repeats: bool = False) -> Value:
     """Plain dicts, lists and leaves. Dates, tags and aliases are `Opaque`, and several YAML documents are a list."""
     if syntax == "text":
         return text
     if syntax == "json" and (value := _plain_json(text.removeprefix("\ufeff"))) is not ABSENT:
         return value
-    root = parse(text, syntax, expand_aliases=expand_aliases).root
+    root = parse(text, syntax, expand_aliases=expand_aliases, allow_repeats=allow_repeats).root
     if syntax == "json" and root.style == "empty":
         raise ParseError(1, "there is no value")
     return root.value
 
 
-def parse(text: str, syntax: Syntax, *, expand_aliases: bool = False) -> Document:
+def parse(text: str, syntax: Syntax, *, expand_aliases: bool = False, allow_repeats: bool = False) -> Document:
     text = "\n" + text.removeprefix("\ufeff")
     if syntax == "yaml":
         from evoundo_engine.documents import yaml_parser
 
-        return Document(text, yaml_parser.parse(text, expand_aliases))
+        return Document(text, yaml_parser.parse(text, expand_aliases, allow_repeats))
     if syntax == "toml":
         from evoundo_engine.documents import toml_parser
 
         return Document(text, toml_parser.parse(text))
     from evoundo_engine.documents import json_parser
 
-    return Document(text, json_parser.parse(text))
+    return Document(text, json_parser.parse(text, allow_repeats))
 
 
 def line_of(text: str, syntax: Syntax, path: Path) -> int:
     """The line of the value at `path`, or of its nearest ancestor that is there."""
     if syntax == "text":
         return 1
-    document = parse(text, syntax)
+    document = parse(text, syntax, allow_repeats=True)
     node = document.root
     position = node.entries[0].start if node.style == "block" else node.start
     for key in path:

@@ -26,6 +26,6 @@ def syntax_of(name: str, text: str) -> Syntax:
     from evoundo_engine.documents.reading import ParseError, read_value
 
     try:
-        return "json" if isinstance(read_value(text, "json"), dict | list) else "text"
+        return "json" if isinstance(read_value(text, "json", allow_repeats=True), dict | list) else "text"
     except ParseError:
         return "text"

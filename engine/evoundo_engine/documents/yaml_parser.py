@@ -11,9 +11,9 @@ from evoundo_engine.documents.nodes import (
     TOO_LONG,
     Entry,
     Node,
+    as_map,
     error_at,
     line_end,
-    repeated,
 )
 from evoundo_engine.harness.tree import Opaque, Value
 
@@ -42,9 +42,9 @@ _ANCHOR = re.compile(r"(?:&[\w-]++\s*+)?")
 _KEEPS_BLANK_LINES = re.compile(r"[^|>]*[|>]\d?\+")
 
 
-def parse(text: str, expand_aliases: bool = False) -> Node:
+def parse(text: str, expand_aliases: bool, allow_repeats: bool) -> Node:
     try:
-        return _Builder(text, expand_aliases).stream()
+        return _Builder(text, expand_aliases, allow_repeats).stream()
     except yaml.MarkedYAMLError as error:
         if "nesting" in (error.problem or ""):  # libyaml looks ahead, and so meets its own limit first
             error.problem = TOO_DEEP
@@ -59,10 +59,11 @@ def parse(text: str, expand_aliases: bool = False) -> Node:
 
 
 class _Builder:
-    def __init__(self, text: str, expand_aliases: bool) -> None:
+    def __init__(self, text: str, expand_aliases: bool, allow_repeats: bool) -> None:
         self._text = text
         self._next: Any = yaml.CBaseLoader(text).get_event
         self._expand = expand_aliases
+        self._allow_repeats = allow_repeats
         self._anchors: dict[str, tuple[Value, int, int]] = {}  # each one's value, size and height
         self._count = self._expanded = self._deepest = 0
 
@@ -155,11 +156,7 @@ class _Builder:
         return event.value, end
 
     def _mapping(self, entries: list[Entry]) -> Value:
-        value: dict[Any, Value] = {}
-        for entry in entries:
-            if entry.name in value:
-                raise error_at(self._text, entry.start, repeated(str(entry.name)))
-            value[entry.name] = entry.node.value
+        value = as_map(self._text, entries, self._allow_repeats)
         if self._expand and "<<" in value:
             sources = value["<<"] if isinstance(value["<<"], list) else [value["<<"]]
             if all(isinstance(source, dict) for source in sources):
