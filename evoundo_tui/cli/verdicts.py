@@ -7,6 +7,7 @@ from msgspec import structs, to_builtins
 from evoundo_engine.harness.diagnosis import Residual
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.language.case import Case
+from evoundo_engine.language.surfaces import State
 from evoundo_engine.verifier.verdict import Verdict
 from evoundo_tui.cli.output import Tone, say
 
@@ -54,7 +55,11 @@ def say_explanation(verdict: Verdict, case: Case) -> None:
     if not verdict.residuals:
         say(f"    {verdict.message}")
     if verdict.counterexample is not None:
-        say(("    counterexample: ", "dim"), preview(verdict.counterexample, 200))
+        say(("    counterexample: ", "dim"), state_text(verdict.counterexample))
+
+
+def state_text(state: State) -> str:
+    return preview(state, 200) if state else "{} (an empty harness)"
 
 
 def _say_residual(residual: Residual, case: Case) -> None:

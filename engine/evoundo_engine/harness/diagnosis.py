@@ -115,10 +115,10 @@ def _explain(difference: Difference, culprit: Culprit, declared: bool) -> tuple[
         return Defect.LOST_ENTRY, f"The mutation removes it, and the recovery never puts it back; {fix}"
     was = "there was nothing" if difference.kind == "added" else "it held something else"
     if by_recovery and culprit.computed:
-        return Defect.WRONG_VALUE, f"The recovery derives a value from the wrong source, where {was} before; {fix}"
+        return Defect.WRONG_VALUE, f"The recovery computes or copies a value, where {was} before; {fix}"
     if by_recovery:
         return Defect.STALE_VALUE, f"The recovery writes a hard-coded value, where {was} before; {fix}"
     if difference.path[:1] == ("resources",):
         return Defect.LEAKED_RESOURCE, f"The mutation opens it, and the recovery leaves it open; {fix}"
-    verb = "adds" if difference.kind == "added" else "overwrites"
+    verb = "adds" if difference.kind == "added" else "changes"
     return Defect.LEFTOVER, f"The mutation {verb} it, and the recovery never takes that back; {fix}"

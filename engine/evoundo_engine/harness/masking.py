@@ -9,6 +9,7 @@ from evoundo_engine.harness.secrets import is_secret, names_a_secret, secret_spa
 from evoundo_engine.harness.tree import Opaque, Path, Value
 
 MASK: Final = "<masked>"
+_SHORTEST: Final = 6  # of the secrets that are looked for inside text
 
 # In a struct with a `path`, such as an operation, an edit or a residual, these hold what is kept at that path.
 _VALUE_FIELDS = frozenset({"value", "old", "new", "before", "recovered", "equals"})
@@ -61,6 +62,8 @@ class Masker:
         return value
 
     def _mask_text(self, text: str) -> str:
+        if len(text) < _SHORTEST:
+            return text
         pieces, position = [], 0
         for start, end in sorted([*secret_spans(text), *self._known_spans(text)], key=lambda span: (span[0], -span[1])):
             if start >= position:
@@ -78,7 +81,7 @@ class Masker:
     def _hide(self, secret: str) -> str:
         self.found_any = True
         # A short or plain word would also match ordinary text, so it is masked only where it is named a secret.
-        if len(secret) >= (16 if secret.isalpha() else 6):
+        if len(secret) >= (16 if secret.isalpha() else _SHORTEST):
             self._known.add(secret)
         return MASK
 

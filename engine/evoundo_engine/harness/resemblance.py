@@ -9,8 +9,8 @@ from evoundo_engine.harness.tree import ABSENT, Value
 _LARGEST = 2000
 
 _NEAR_MISSES: dict[str, dict[str, Any]] = {
-    "the type of a number": {"ignore_numeric_type_changes": True},
-    "rounding": {"significant_digits": 9, "number_format_notation": "e"},
+    "the type of a number": {"ignore_numeric_type_changes": True, "significant_digits": 17},
+    "rounding": {"significant_digits": 14, "number_format_notation": "e"},
     "letter case": {"ignore_string_case": True},
     "order": {"ignore_order": True, "report_repetition": True},
 }

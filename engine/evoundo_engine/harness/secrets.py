@@ -13,7 +13,9 @@ _SECRET_WORD = (
     r"|(?-i:[A-Z0-9]_KEY))"
 )
 _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|^(?:pass|pwd|pat|dsn|auth|bearer))$", re.IGNORECASE)
-_SECRET_GROUP = re.compile(r"(?:secrets|credentials|passwords|cookies|api[_-]?keys|tokens)$", re.IGNORECASE)
+_SECRET_GROUP = re.compile(
+    r"(?i)(?:secrets|credentials|passwords|cookies|api[_-]?keys|(?:^|api|auth|access)[_-]?tokens)$"
+)
 _FREE_FORM_GROUP = re.compile(r"(?:^|[_.-])(?:env|environment|headers)(?:$|\.)|[a-z]Headers$")
 _RANDOM_RUN = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*[0-9])[A-Za-z0-9]{16}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-")
 # `${VAR}`, `$VAR`, `{env:VAR}` and `<placeholder>` point at a secret without holding it.
@@ -59,7 +61,7 @@ def names_a_secret(name: str) -> bool:
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where `text` holds credentials. Spans can overlap."""
-    for pattern in _IN_TEXT if len(text) >= 8 else ():
+    for pattern in _IN_TEXT:
         for match in pattern.finditer(text):
             group = match.lastindex or 0
             if not _REFERENCE.fullmatch(match[group]):

@@ -2,15 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, Self
+from typing import Self
 
-from evoundo_engine.errors import BadInput
+from evoundo_engine.documents.syntax import syntax_of
+from evoundo_engine.errors import BadInput, Conflict
+from evoundo_engine.harness.equivalence import equivalent
 from evoundo_engine.language.case import Case
-from evoundo_engine.language.files import LINES_SUFFIXES
+from evoundo_engine.language.files import LINES_SUFFIXES, load_case
 
 
 def save_case(case: Case, path: str | PathLike[str]) -> None:
@@ -29,13 +31,13 @@ class CaseSaver:
             raise BadInput(f"{path}: a case file ends in .json, .jsonl, .yaml or .toml.")
         if not self._path.parent.is_dir():
             raise BadInput(f"{path}: its folder does not exist.")
-        self._draft = NamedTemporaryFile("w", encoding="utf-8", dir=self._path.parent, delete=False)  # noqa: SIM115
+        self._draft = NamedTemporaryFile(dir=self._path.parent, delete=False)  # noqa: SIM115
         self._wanted = False
 
     def add(self, case: Case) -> None:
         if self._wanted and self._suffix not in LINES_SUFFIXES:
             raise BadInput(f"{self._name}: it can hold only one case. Write several to a .jsonl file.")
-        self._draft.write(self._text(case.to_data()))
+        self._draft.write(self._text(case).encode())
         self._wanted = True
 
     def discard(self) -> None:
@@ -57,21 +59,15 @@ class CaseSaver:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _text(self, data: dict[str, Any]) -> str:
+    def _text(self, case: Case) -> str:
         if self._suffix in LINES_SUFFIXES:
-            return _one_line(data) + "\n"
-        return "{\n" + ",\n".join(_json_fields(data)) + "\n}\n"
+            return json.dumps(case.to_data(), ensure_ascii=False) + "\n"
+        from evoundo_engine.language.case_text import case_text, with_programs_of
 
-
-def _json_fields(data: dict[str, Any]) -> Iterator[str]:
-    """Each step of a program gets one line, as people write them."""
-    for name, value in data.items():
-        if isinstance(value, list) and value:
-            text = "[\n  " + ",\n  ".join(map(_one_line, value)) + "\n]"
-        else:
-            text = json.dumps(value, ensure_ascii=False, indent=2)
-        yield f'  "{name}": ' + text.replace("\n", "\n  ")
-
-
-def _one_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+        syntax = syntax_of(str(self._name), "")
+        text = case_text(case, syntax)
+        with suppress(BadInput, Conflict):
+            # Written over its own file, a case changes only its programs, and the comments around them stay.
+            if equivalent(load_case(self._name).with_programs(case.programs).to_data(), case.to_data()):
+                return with_programs_of(text, self._path.read_bytes().decode(), syntax)
+        return text

@@ -42,7 +42,7 @@ def _trial_mismatch(case: Case, settings: Settings, trial: Trial) -> str | None:
     for recorded, now in zip_longest(trial.steps, steps):
         if not equivalent(to_builtins(recorded), to_builtins(now)):
             return _step_mismatch(case, recorded, now)
-    residuals = residuals_of(case, start, steps, settings.protocol, contract_of(case))
+    residuals = residuals_of(case, steps, settings.protocol, contract_of(case))
     recorded_faults, faults = ([each.exact for each in found] for found in (trial.ran.residuals, residuals))
     return None if recorded_faults == faults else _contrast("residuals", recorded_faults, faults)
 

@@ -35,7 +35,7 @@ def trial_events(
     start: Mapping[Cell, Value],
 ) -> list[Event]:
     steps = trace(case, start)
-    residuals = residuals_of(case, start, steps, settings.protocol, contract_of(case))
+    residuals = residuals_of(case, steps, settings.protocol, contract_of(case))
     from_nothing = kind == "counterexample"
     base = {} if from_nothing else case.state
     setup = [Edit(cell, old, value) for cell, value in start.items() if (old := lookup(base, cell)) is not value]

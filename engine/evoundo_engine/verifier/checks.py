@@ -24,7 +24,7 @@ def first_objection(case: Case, language: Language, contract: Region) -> Objecti
         _no_gain(case)
         or _irreversible(case)
         or _out_of_language(case, language)
-        or _bad_witness(case)
+        or bad_witness(case)
         or _undeclared_effect(case, contract)
         or wrong_order(case.mutation, case.recovery)
     )
@@ -75,7 +75,7 @@ def name_surfaces(operations: Iterable[Operation]) -> str:
     return " and ".join(dict.fromkeys(operation.surface for operation in operations))
 
 
-def _bad_witness(case: Case) -> Objection | None:
+def bad_witness(case: Case) -> Objection | None:
     surfaces: dict[str, str] = {}
     for index, capture in enumerate(case.witness):
         if capture.slot in surfaces:

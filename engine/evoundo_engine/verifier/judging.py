@@ -32,12 +32,10 @@ def judge(case: Case, settings: Settings) -> Verdict:
     states = counterfactuals(case, settings)
     compared = [cell for cell in states if is_compared(cell, settings.protocol, contract)]
     count = settings.development
-    failed = _failures(operations, {cell: column[:count] for cell, column in states.items()}, compared)
+    failed = _failures(operations, _some(states, slice(count)), compared)
     dev, hidden = Score(count - len(failed), count), HiddenScore()
     if not failed:
-        passed = settings.hidden - len(
-            _failures(operations, {c: column[count:] for c, column in states.items()}, compared)
-        )
+        passed = settings.hidden - len(_failures(operations, _some(states, slice(count, None)), compared))
         hidden = HiddenScore(passed, settings.hidden, wilson_lower_bound(passed, settings.hidden))
 
     counterexample: State | None
@@ -54,8 +52,7 @@ def judge(case: Case, settings: Settings) -> Verdict:
             return Verdict(case.name, True, "sampled", dev=dev, hidden=hidden, message=message)
         return Verdict(case.name, False, "refuted", "residual", dev=dev, hidden=hidden, message=message)
 
-    start = named_cells(case, counterexample)
-    residuals = residuals_of(case, start, trace(case, start), settings.protocol, contract)
+    residuals = residuals_of(case, trace(case, named_cells(case, counterexample)), settings.protocol, contract)
     addresses = list(dict.fromkeys(residual.address for residual in residuals))
     message = residuals[0].sentence
     return Verdict(case.name, False, "refuted", "residual", addresses, counterexample, dev, hidden, message, residuals)
@@ -73,6 +70,10 @@ def development_states(case: Case, settings: Settings) -> Iterator[dict[Cell, Va
 
 def _state(states: Columns, number: int) -> dict[Cell, Value]:
     return {cell: column[number] for cell, column in states.items()}
+
+
+def _some(states: Columns, which: slice) -> Columns:
+    return {cell: column[which] for cell, column in states.items()}
 
 
 def _failures(operations: list[Operation], start: Columns, compared: list[Cell]) -> set[int]:

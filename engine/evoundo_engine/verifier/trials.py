@@ -1,10 +1,7 @@
 """One round trip on one state, step by step and with its diagnosis."""
 
-from collections.abc import Mapping
-from itertools import chain
-
 from evoundo_engine.harness.address import Region
-from evoundo_engine.harness.diagnosis import Culprit, Residual, diagnose
+from evoundo_engine.harness.diagnosis import Culprit, Phase, Residual, diagnose
 from evoundo_engine.harness.tree import Path, Value, lookup, updated
 from evoundo_engine.language.behaviours import Change
 from evoundo_engine.language.case import Case
@@ -22,21 +19,24 @@ def is_compared(cell: Path, protocol: Protocol, contract: Region) -> bool:
     return protocol == "strict" or contract.reaches(cell)
 
 
-def residuals_of(
-    case: Case, start: Mapping[Cell, Value], steps: list[Step], protocol: Protocol, contract: Region
-) -> list[Residual]:
+def residuals_of(case: Case, steps: list[Step], protocol: Protocol, contract: Region) -> list[Residual]:
     history: dict[Path, list[tuple[Step, Edit]]] = {}
     for step in steps:
         for edit in step.edits:
             history.setdefault(edit.path, []).append((step, edit))
-    ends = {cell: writes[-1][1].new for cell, writes in history.items()}
     broken = {
-        cell: value
-        for cell, value in start.items()
-        if cell in ends and not same(cell, value, ends[cell]) and is_compared(cell, protocol, contract)
+        cell: writes
+        for cell, writes in history.items()
+        if not same(cell, writes[0][1].old, writes[-1][1].new) and is_compared(cell, protocol, contract)
     }
     if not broken:
         return []
+
+    def tree_after(*phases: Phase) -> Value:
+        """The broken cells alone, since the others have nothing to explain."""
+        values = {cell: writes[0][1].old for cell, writes in broken.items()}
+        values |= {cell: edit.new for cell, writes in broken.items() for step, edit in writes if step.phase in phases}
+        return updated(observed((), {}), [(cell, observed(cell, value)) for cell, value in values.items()])
 
     def blame(path: Path) -> Culprit:
         """The last step that changed what is at `path`."""
@@ -50,9 +50,5 @@ def residuals_of(
         operation = case.program(step.phase)[step.index]
         return Culprit(step.phase, step.index, computed=not (isinstance(operation, Change) and operation.hard_codes))
 
-    applied = [(edit.path, edit.new) for step in steps if step.phase == "mutation" for edit in step.edits]
-    before, during, after = (
-        observed((), updated({}, [(cell, value) for cell, value in chain(broken.items(), writes) if cell in broken]))
-        for writes in ((), applied, ends.items())
-    )
-    return diagnose(before, during, after, contract=contract, whole=is_entry, blame=blame)
+    trees = tree_after(), tree_after("mutation"), tree_after("mutation", "recovery")
+    return diagnose(*trees, contract=contract, whole=is_entry, blame=blame)
