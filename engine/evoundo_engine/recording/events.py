@@ -92,6 +92,7 @@ class AttemptClosed(Event, frozen=True, tag="verdict"):
     verdict: Verdict | None = None
     failure: str = ""
     message: str = ""
+    final: bool = False  # the failure is one that no further attempt can mend
 
 
 class CaseClosed(Event, frozen=True, tag="summary"):

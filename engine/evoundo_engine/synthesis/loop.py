@@ -1,48 +1,37 @@
 """The repair loop: judge, ask for better programs, and judge again, with the mutation frozen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Final
+from threading import Event as Signal
 
-from evoundo_engine.documents.reading import read_value
+from msgspec import structs
+
 from evoundo_engine.errors import BadInput
 from evoundo_engine.language.case import Case, Programs
 from evoundo_engine.language.surfaces import Language
-from evoundo_engine.language.validation import programs_from_data
-from evoundo_engine.recording.events import AttemptClosed, AttemptOpened, CaseClosed, CaseOpened, Event
+from evoundo_engine.recording.events import (
+    AttemptClosed,
+    AttemptOpened,
+    CaseClosed,
+    CaseOpened,
+    Event,
+    Replied,
+    Streamed,
+)
 from evoundo_engine.recording.narration import narrate
-from evoundo_engine.recording.run import Run
+from evoundo_engine.recording.run import Attempt, Run
 from evoundo_engine.recording.writer import Writer
-from evoundo_engine.synthesis.feedback import feedback_on
+from evoundo_engine.synthesis.feedback import DEFAULT_FEEDBACK, FeedbackMode, feedback_on
+from evoundo_engine.synthesis.outcome import AttemptReport
+from evoundo_engine.synthesis.outcome import Outcome as Outcome
+from evoundo_engine.synthesis.replies import candidate_from, refuse_cut_off, refuse_mask, refuse_repeat
 from evoundo_engine.synthesis.solver import solver
-from evoundo_engine.synthesis.synthesizer import NoCandidate, Request, Synthesizer
+from evoundo_engine.synthesis.strategy import DEFAULT_BUDGET
+from evoundo_engine.synthesis.strategy import Strategy as Strategy
+from evoundo_engine.synthesis.synthesizer import Cancelled, NoCandidate, Reply, Request, Synthesizer
 from evoundo_engine.verifier.judging import judge
 from evoundo_engine.verifier.verdict import Protocol, Settings, Verdict
-
-DEFAULT_BUDGET: Final = 4  # the paper's
-
-
-@dataclass(frozen=True)
-class Strategy:
-    """How to repair."""
-
-    synthesizer: Synthesizer = solver
-    budget: int = DEFAULT_BUDGET
-
-    @property
-    def author(self) -> str:
-        return getattr(self.synthesizer, "__name__", type(self.synthesizer).__name__)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    case: Case  # with the programs that were last judged
-    verdict: Verdict  # on that case
-    attempts: int
-    first_verdict: Verdict  # on the case as given
-    message: str  # why the last attempt ended as it did
 
 
 def repair(
@@ -53,98 +42,164 @@ def repair(
     *,
     synthesizer: Synthesizer = solver,
     budget: int = DEFAULT_BUDGET,
+    feedback: FeedbackMode = DEFAULT_FEEDBACK,
     record: str | PathLike[str] | None = None,
 ) -> Outcome:
     """Revises the case's witness, recovery and contract until it is admitted, or the budget is spent."""
-    strategy = Strategy(synthesizer, budget)
+    settings, strategy = Settings(protocol, language, seed), Strategy(synthesizer, budget, feedback)
     with Writer.create(record, case.name) if record else nullcontext() as writer:
-        return RepairLoop.start(case, Settings(protocol, language, seed), strategy, writer).run(strategy)
+        return RepairLoop.start(case, settings, strategy, writer).run(strategy)
+
+
+def as_task(case: Case) -> Case:
+    """What a proposal starts from. A mutation that came with the case is never shown to the model."""
+    return structs.replace(case, mutation=[]).with_programs(Programs())
 
 
 class RepairLoop:
     """One case's attempts. With no writer, it keeps no steps."""
 
-    def __init__(self, case: Case, settings: Settings, writer: Writer | None, number: int) -> None:
-        self.case = case
-        self.settings = settings
-        self.number = number
+    def __init__(self, opened: CaseOpened, writer: Writer | None) -> None:
+        if opened.settings is None:
+            raise BadInput(f"{opened.given.name} has no programs to repair.")
+        self.case = opened.given
+        self.settings = opened.settings
+        self.number = opened.case
+        self._opened = opened
         self._writer = writer
-        self._closed: list[AttemptClosed] = []
+        self._history: list[AttemptReport] = []
+        self._replied: Replied | None = None  # in the attempt that is open
+        self._paid_for: Attempt | None = None  # it was interrupted between its reply and its verdict
 
     @classmethod
-    def start(cls, case: Case, settings: Settings, strategy: Strategy, writer: Writer | None = None) -> "RepairLoop":
-        """Opens a case, and judges it as given."""
-        loop = cls(case, settings, writer, writer.next_case() if writer else 0)
-        loop._record([CaseOpened(loop.number, case, settings, {"author": strategy.author, "budget": strategy.budget})])
-        loop.submit(case.programs, "as given")
+    def start(
+        cls, case: Case, settings: Settings, strategy: Strategy, writer: Writer | None = None, proposing: bool = False
+    ) -> "RepairLoop":
+        """Opens a case, and judges it as given. If `proposing`, the synthesizer is to write attempt 0 instead."""
+        number = writer.next_case() if writer else 0
+        given = as_task(case) if proposing else case
+        loop = cls(CaseOpened(number, given, settings, strategy.describe(proposing=proposing)), writer)
+        loop._record([loop._opened])
+        loop._judge_as_given()
         return loop
 
     @classmethod
     def rejoin(cls, run: Run, writer: Writer) -> "RepairLoop":
         """Takes up a recorded case where it stopped. `writer` appends to the recording that it came from."""
-        if run.opened.settings is None:
-            raise BadInput(f"{run.opened.given.name} has no programs to repair.")
-        judged = [attempt.case for attempt in run.attempts if attempt.case and attempt.closed]
-        loop = cls(judged[-1] if judged else run.opened.given, run.opened.settings, writer, run.opened.case)
-        loop._closed = [attempt.closed for attempt in run.attempts if attempt.closed]
+        loop = cls(run.opened, writer)
+        loop._history = [AttemptReport(each.closed, each.case, each.replied) for each in run.attempts if each.closed]
+        loop._paid_for = next((each for each in run.attempts if each.replied and not each.closed), None)
+        loop.case = loop.outcome.case
+        loop._judge_as_given()
         return loop
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.number, self._opened.given, tuple(self._history))
 
     def submit(self, programs: Programs, author: str) -> Verdict:
         """Judges programs that come from outside the loop, such as a user's edit, as a new attempt."""
-        self._record([AttemptOpened(self.number, author)])
-        return self._judge(programs)
+        self._paid_for = None
+        self._open(AttemptOpened(self.number, author))
+        return self._judge(self.case.with_programs(programs))
 
-    def run(self, strategy: Strategy) -> Outcome:
-        """Makes up to the budget's number of further attempts, and closes the case."""
-        for _ in range(strategy.budget):
-            if self._verdicts[-1].is_final or not self._attempt(strategy):
-                break
+    def run(self, strategy: Strategy, cancel: Signal | None = None) -> Outcome:
+        """Makes up to the budget's number of further attempts, and closes the case. Any thread may set `cancel`."""
+        last = max(len(self._history), 1) + strategy.budget - 1
+        try:
+            while len(self._history) <= last and not self._is_settled(strategy):
+                self.attempt(strategy, cancel or Signal())
+                if self._history[-1].closed.final:
+                    break
+        except Cancelled:
+            self._fail(NoCandidate("cancelled", "The attempt was cancelled."))
         return self.close()
 
+    def is_over(self, strategy: Strategy) -> bool:
+        """Whether no attempt is left to make, counting all that were made against the budget."""
+        spent = len(self._history) > strategy.budget or any(report.closed.final for report in self._history[-1:])
+        return spent or self._is_settled(strategy)
+
+    def attempt(self, strategy: Strategy, cancel: Signal) -> None:
+        """Makes one attempt. `Cancelled` or a `SystemFault` leaves it open, so that it uses up nothing."""
+        try:
+            candidate = candidate_from(self._ask(strategy, cancel), self.case, proposing=self._proposing)
+            if strategy.synthesizer is not solver:  # which sees no mask
+                refuse_mask(candidate, self._opened.given)
+            refuse_repeat(candidate, ((n, report.case) for n, report in enumerate(self._history) if report.case))
+        except NoCandidate as failure:
+            self._fail(failure)
+        else:
+            self._judge(candidate)
+
     def close(self) -> Outcome:
-        first, last, attempts = self._verdicts[0], self._verdicts[-1], len(self._closed) - 1
-        message = self._closed[-1].message or last.message
+        outcome = self.outcome
+        first, attempts = self._history[0].label, outcome.attempts
+        admitted = outcome.verdict.admitted
         self._record(
-            [CaseClosed(self.number, last.admitted, last.label, attempts, first.label * (attempts > 0), message)]
+            [CaseClosed(self.number, admitted, outcome.label, attempts, first * (attempts > 0), outcome.message)]
         )
-        return Outcome(self.case, last, attempts, first, message)
+        return outcome
 
     @property
-    def _verdicts(self) -> list[Verdict]:
-        return [closed.verdict for closed in self._closed if closed.verdict]
+    def _verdict(self) -> Verdict | None:
+        return next((report.verdict for report in reversed(self._history) if report.verdict), None)
 
-    def _attempt(self, strategy: Strategy) -> bool:
-        """Returns whether another is worth making."""
-        feedback = feedback_on(self._verdicts[-1])
-        self._record([AttemptOpened(self.number, strategy.author, feedback)])
-        request = Request(self.case, self.settings.language, feedback, len(self._closed), self.number, self._record)
-        try:
-            programs = _as_programs(strategy.synthesizer(request))
-        except NoCandidate as failure:
-            self._closed.append(AttemptClosed(self.number, failure=failure.kind, message=str(failure)))
-            self._record(self._closed[-1:])
-            return not failure.final
-        self._judge(programs)
-        return True
+    @property
+    def _proposing(self) -> bool:
+        return "proposing" in self._opened.repair and self._verdict is None
 
-    def _judge(self, programs: Programs) -> Verdict:
-        self.case = self.case.with_programs(programs)
-        verdict = judge(self.case, self.settings)
-        self._closed.append(AttemptClosed(self.number, verdict))
+    def _is_settled(self, strategy: Strategy) -> bool:
+        verdict = self._verdict
+        return verdict is not None and (verdict.is_final or (strategy.stop_on_hidden and verdict.hidden.total > 0))
+
+    def _judge_as_given(self) -> None:
+        if not self._history and not self._proposing:
+            self.submit(self.case.programs, "as given")
+
+    def _ask(self, strategy: Strategy, cancel: Signal) -> Reply:
+        if paid_for := self._paid_for:
+            self._paid_for = None
+            return self._recall(paid_for)
+        attempt, feedback = len(self._history), ""
+        if self._history:
+            feedback = feedback_on(self.case, self._verdict, self._history[-1].closed, strategy.feedback, attempt)
+        self._open(AttemptOpened(self.number, strategy.author, feedback))
+        if cancel.is_set():
+            raise Cancelled
+        case = self.case if feedback else self.case.with_programs(Programs())
+        language, seed = self.settings.language, self.settings.seed
+        return strategy.synthesizer(
+            Request(case, language, feedback, attempt, self.number, self._record, seed, self._proposing, cancel)
+        )
+
+    def _recall(self, attempt: Attempt) -> str:
+        """Opens the attempt again with the reply that it had, since some of its trials may be recorded already."""
+        texts = [Streamed(self.number, "reasoning", attempt.reasoning), Streamed(self.number, "reply", attempt.reply)]
+        self._open(attempt.opened, *filter(None, [attempt.prompted, *texts, attempt.replied]))
+        refuse_cut_off(attempt.replied.finish_reason if attempt.replied else "")
+        return attempt.reply
+
+    def _open(self, *events: Event) -> None:
+        self._replied = None
+        self._record(events)
+
+    def _fail(self, failure: NoCandidate) -> None:
+        closed = AttemptClosed(self.number, failure=failure.kind, message=str(failure), final=failure.final)
+        self._history.append(AttemptReport(closed, None, self._replied))
+        self._record([closed])
+
+    def _judge(self, candidate: Case) -> Verdict:
+        verdict = judge(candidate, self.settings)
         if self._writer:
-            for events in narrate(self.number, self.case, self.settings, verdict):
+            for events in narrate(self.number, candidate, self.settings, verdict, new_mutation=self._proposing):
                 self._writer.write(events)
+        self.case = candidate
+        self._history.append(AttemptReport(AttemptClosed(self.number, verdict), candidate, self._replied))
         return verdict
 
     def _record(self, events: Iterable[Event]) -> None:
+        events = list(events)
+        self._replied = next((event for event in events if isinstance(event, Replied)), self._replied)
         if self._writer:
             self._writer.write(events)
-
-
-def _as_programs(reply: Programs | Mapping[str, Any] | str) -> Programs:
-    if isinstance(reply, Programs):
-        return reply
-    try:
-        return programs_from_data(read_value(reply, "json") if isinstance(reply, str) else dict(reply))
-    except BadInput as error:
-        raise NoCandidate("malformed", str(error)) from None

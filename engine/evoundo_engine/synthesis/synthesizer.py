@@ -1,7 +1,8 @@
 """The interface between the repair loop and whatever writes programs."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event as Signal
 from typing import Any, TypeAlias
 
 from evoundo_engine.errors import EvoUndoError
@@ -14,16 +15,20 @@ from evoundo_engine.recording.events import Event
 class Request:
     """All that a synthesizer is told. It never includes a hidden state."""
 
-    case: Case  # with the programs that were last judged
+    case: Case  # with the programs that were last judged, or with none where there is no feedback
     language: Language
     feedback: str
-    attempt: int  # from 1
+    attempt: int  # from 1, or from 0 for a proposal
     case_number: int  # for the events given to `record`
     record: Callable[[Iterable[Event]], None]
+    seed: int = 0
+    proposing: bool = False  # the case has no mutation yet, and the reply holds one too
+    cancel: Signal = field(default_factory=Signal)  # once it is set, a slow synthesizer should raise `Cancelled`
 
 
-# It returns a witness, a recovery and a contract: as `Programs`, as plain data, or as JSON text.
-Synthesizer: TypeAlias = Callable[[Request], Programs | Mapping[str, Any] | str]
+# A witness, a recovery and a contract: as `Programs`, as plain data, or as JSON text.
+Reply: TypeAlias = Programs | Mapping[str, Any] | str
+Synthesizer: TypeAlias = Callable[[Request], Reply]
 
 
 class NoCandidate(EvoUndoError):
@@ -33,3 +38,7 @@ class NoCandidate(EvoUndoError):
         super().__init__(message)
         self.kind = kind
         self.final = final
+
+
+class Cancelled(EvoUndoError):
+    """The request's `cancel` was set before there was a reply."""

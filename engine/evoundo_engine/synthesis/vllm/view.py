@@ -1,0 +1,82 @@
+"""A case as a prompt shows it: masked, bounded, and with each text of the user's inside a JSON string on one line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Final
+
+from msgspec import to_builtins
+
+from evoundo_engine.harness.address import format_address
+from evoundo_engine.harness.masking import MASK, Masker
+from evoundo_engine.harness.preview import preview
+from evoundo_engine.harness.tree import Value, lookup
+from evoundo_engine.language.case import Case
+from evoundo_engine.language.surfaces import Cell, State
+from evoundo_engine.synthesis.synthesizer import Request
+
+MAX_STATE_CHARACTERS: Final = 4_000  # a larger state is shown in part
+MAX_VALUE_CHARACTERS: Final = 200  # of a value in a program or in a large state: an undo never needs to spell one out
+
+_WHOLE: Final = 2**31
+# A server reads a chat template's control tokens, such as <|im_end|>, wherever they stand in a message.
+_ACTIVE: Final = re.compile(rf"(?!{MASK})<|\[(?=/?[A-Z_]+\])|[\x85\u2028\u2029]")
+
+
+def view_of(request: Request) -> dict[str, str]:
+    """The text of each placeholder that depends on the case. Only `programs` and `feedback` vary with the mode."""
+    masker = Masker()
+    case = masker.mask(request.case)
+    if masker.found_any:  # a secret can show under an innocent name before it shows under its own
+        case = masker.mask(request.case)
+    contract = preview(case.contract, _WHOLE)
+    fields = {
+        "state": _state(case),
+        "instruction": preview(case.instruction, _WHOLE),
+        "goal": preview(to_builtins(case.goal), _WHOLE),
+        "mutation": _program(case.mutation),
+        "programs": f'{{"witness": {_program(case.witness)}, "recovery": {_program(case.recovery)}, '
+        f'"contract": {contract}}}',
+        "feedback": masker.mask(request.feedback),
+    }
+    return {name: _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) for name, text in fields.items()}
+
+
+def _program(program: object) -> str:
+    return f"[{', '.join(map(_operation, to_builtins(program)))}]"
+
+
+def _operation(fields: dict[str, Value]) -> str:
+    limits = {"value": MAX_VALUE_CHARACTERS}
+    return "{" + ", ".join(f'"{name}": {preview(fields[name], limits.get(name, _WHOLE))}' for name in fields) + "}"
+
+
+def _state(case: Case) -> str:
+    """All of a small state. Of a large one, the cells that the mutation and the goal name, and then others."""
+    cells = list(_cells(case.state))
+    lines = _lines(case.state, cells, MAX_STATE_CHARACTERS)
+    if len(lines) == len(cells):
+        return "\n".join(lines) or "(empty)"
+    goals = (check.path[: 1 if check.path[0] == "middleware" else 2] for check in case.goal)
+    present = set(cells)
+    named = chain((cell for operation in case.mutation for cell in operation.cells), goals)
+    ordered = dict.fromkeys(chain((cell for cell in named if cell in present), cells))
+    lines = _lines(case.state, ordered, MAX_VALUE_CHARACTERS)
+    return "\n".join(lines + [f"(and {len(cells) - len(lines):,} more)"] * (len(lines) < len(cells)))
+
+
+def _cells(state: State) -> Iterator[Cell]:
+    for surface, content in state.items():
+        yield from [(surface,)] if surface == "middleware" else ((surface, key) for key in content)
+
+
+def _lines(state: State, cells: Iterable[Value], value_limit: int) -> list[str]:
+    """A line for each cell, for as long as they fit."""
+    lines, room = [], MAX_STATE_CHARACTERS
+    for cell in cells:
+        line = f"{format_address(cell)} = {preview(lookup(state, cell), value_limit)}"
+        room -= len(line) + 1
+        if room < 0:
+            break
+        lines.append(line)
+    return lines
