@@ -74,6 +74,14 @@ def test_aliases_and_merge_keys_expand_on_request():
     }
 
 
+def test_a_quoted_merge_key_is_a_plain_key():
+    assert read_value('"<<": {a: 1}', "yaml", expand_aliases=True) == {"<<": {"a": 1}}
+
+
+def test_repeated_keys_can_be_allowed():
+    assert read_value("{a: 1, a: 2}", "json", allow_repeats=True) == {"a (overridden 1)": 1, "a": 2}
+
+
 def test_an_alias_bomb_is_harmless():
     bomb = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
     assert len(read_value(bomb, "yaml")) == 31

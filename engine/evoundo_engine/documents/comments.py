@@ -44,7 +44,7 @@ def settle_comments(lines: list[Line], versions: Sequence[list[Member]], dialect
     left_over: list[str] = []
     for member in reversed(versions[1]):
         heir = bisect_left(kept, member.entry.start, key=lambda pair: pair[0])
-        if heir < len(kept) and kept[heir][1].now is member:
+        if heir < len(kept) and kept[heir][0] == member.entry.start:
             continue
         for comment in reversed(dialect.comment.findall(member.lead)):
             if missing[comment] > 0:

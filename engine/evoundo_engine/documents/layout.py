@@ -10,6 +10,8 @@ from evoundo_engine.documents.dialects import Dialect
 from evoundo_engine.documents.nodes import Entry, Node, Style, line_end
 
 BREAKS = ("\n", "\r\n")
+_ENDS_IN_COMMENT = re.compile(r"(?://|\s#).*\n\s*\Z")
+_BLOCK_HEADER = re.compile(r"[|>][-+\d]*([^\r\n]*)")
 _KEY_AND_COMMENT = re.compile(r"(.*?(?::|^-|^---)(?: +&\S+)?)([ \t]+#[^\n]*|[ \t]*)")
 
 
@@ -30,10 +32,11 @@ class Spot(Struct, eq=False):
     space: str = " "  # between its key and itself
     indent: str = ""  # of the entries that it is among
     inline: bool = False  # whether it stands between brackets
+    note: str = ""  # a comment inside its span that belongs to its entry, as on the first line of a block of text
 
     @property
     def source(self) -> str:
-        return self.text[self.node.start : self.node.end]
+        return self.text[self.node.start : self.node.end].replace(self.note, "", 1)
 
 
 class Member(Struct, eq=False):
@@ -85,9 +88,14 @@ def shifted(text: str, old: str, new: str) -> str:
     return text if old == new else re.sub(rf"\n{old}(?!\r?\n)", "\n" + new, text)
 
 
+def indent_unit(text: str) -> str:
+    found = re.search(r"\n([ \t]+)[\"'\w{\[]", text)
+    return found[1] if found else ""
+
+
 def _member(text: str, entry: Entry, inline: bool) -> Member:
     before = text[entry.start : entry.node.start]
-    key = before.rstrip()
+    key = before if entry.node.style != "block" and _ENDS_IN_COMMENT.search(before) else before.rstrip()
     return Member(entry, Spot(text, entry.node, before[len(key) :], inline=inline), key)
 
 
@@ -116,6 +124,8 @@ def _by_indentation(spot: Spot) -> Layout:
         below_key = entry.node.style == "block" and text.startswith(BREAKS, entry.node.start)
         if below_key and (parts := _KEY_AND_COMMENT.fullmatch(member.key + member.spot.space)):
             member.key, member.trail, member.spot.space = parts[1], parts[2], ""
+        elif header := _BLOCK_HEADER.match(text, entry.node.start, entry.node.end):
+            member.trail = member.spot.note = header[1]
         layout.members.append(member)
     if layout.hangs:
         layout.members[0].lead = layout.separator

@@ -1,5 +1,6 @@
 """A parsed file: each value, with the place where it is written."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable
 from typing import Literal, TypeAlias
@@ -13,6 +14,7 @@ from evoundo_engine.harness.tree import Value
 MAX_DEPTH = 100  # far past real files, and well inside Python's stack for every walk of a tree
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep"
 TOO_LONG = "a number has too many digits"  # Python converts up to 4,300, as the cost is quadratic
+_OVERRIDDEN = re.compile(r" \(overridden \d+\)$")
 
 Style: TypeAlias = Literal[
     "leaf",
@@ -88,6 +90,13 @@ def as_map(text: str, entries: list[Entry], allow_repeats: bool) -> dict[Hashabl
         if earlier:
             entry.name = f"{entry.name} (overridden {earlier})"
     return as_map(text, entries, allow_repeats=False)
+
+
+def without_orphans(value: Value) -> Value:
+    """A key that goes takes its overridden repeats with it, or one of them would come into force."""
+    if isinstance(value, dict):
+        return {key: without_orphans(item) for key, item in value.items() if _OVERRIDDEN.sub("", key) in value}
+    return list(map(without_orphans, value)) if isinstance(value, list) else value
 
 
 def repeated(key: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
-from evoundo_engine.documents.layout import Layout, Member
+from evoundo_engine.documents.dialects import Dialect
+from evoundo_engine.documents.layout import Layout, Member, Spot, layout_of
 from evoundo_engine.harness.alignment import align
 from evoundo_engine.harness.merge import identical
 from evoundo_engine.harness.tree import Path, Value
@@ -21,6 +22,12 @@ class Versions(NamedTuple, Generic[T]):
 
     def each(self, function: Callable[[T], U | None]) -> "Versions[U]":
         return Versions(*(None if version is None else function(version) for version in self))
+
+
+def layouts_like(target: Value, spots: Versions[Spot], dialect: Dialect) -> Versions[Layout]:
+    """The versions in which the value is the same kind of container as `target`."""
+    alike = spots.each(lambda spot: spot if type(spot.node.value) is type(target) else None)
+    return alike.each(lambda spot: None if spot.node.style in ("leaf", "empty") else layout_of(spot, dialect))
 
 
 def paired(layouts: Versions[Layout], target: Value) -> Iterator[tuple[Hashable, Value, Versions[Member]]]:
@@ -46,7 +53,7 @@ def _flattened(table: Value, path: Path, dotted: set[Path]) -> Iterator[tuple[Ha
 def _items(layouts: Versions[Layout], target: list[Value]) -> Iterator[tuple[None, Value, Versions[Member]]]:
     members = [layout.members if layout else [] for layout in layouts]
     after, now, before = ([member.spot.node.value for member in version] for version in members)
-    to_now, to_before = align(after, now), align(after, before)
+    to_now, to_before = align(after, now), _with_replacements(align(after, before), len(after), len(before))
     from_now, from_before = ({at: index for index, at in pairs.items()} for pairs in (to_now, to_before))
     in_now, in_before = align(target, now), align(target, before)
     taken = set(in_now.values())
@@ -61,3 +68,15 @@ def _items(layouts: Versions[Layout], target: list[Value]) -> Iterator[tuple[Non
                 mine = to_now.get(start)
         found = (None if at is None else version[at] for version, at in zip(members, (start, mine, old), strict=True))
         yield None, value, Versions(*found)
+
+
+def _with_replacements(pairs: dict[int, int], length: int, other_length: int) -> dict[int, int]:
+    """Also pairs an item with the one that it replaced, so that comments written on it since stay in that place."""
+    free = set(range(other_length)).difference(pairs.values())
+    position = -1
+    for index in range(length):
+        if index not in pairs and position + 1 in free:
+            pairs[index] = position + 1
+            free.remove(position + 1)
+        position = pairs.get(index, position)
+    return pairs

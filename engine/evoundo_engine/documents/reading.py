@@ -6,7 +6,7 @@ from evoundo_engine.documents.nodes import MAX_DEPTH, Document, ParseError, line
 from evoundo_engine.documents.syntax import Syntax
 from evoundo_engine.harness.tree import ABSENT, Path, Value, item_id
 
-__all__ = ["MAX_DEPTH", "ParseError", "line_of", "parse", "read_value"]
+__all__ = ["MAX_DEPTH", "ParseError", "line_of", "parse", "plain_json", "read_value"]
 
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
@@ -16,7 +16,7 @@ def read_value(text: str, syntax: Syntax, *, expand_aliases: bool = False, allow
     """Plain dicts, lists and leaves. Dates, tags and aliases are `Opaque`, and several YAML documents are a list."""
     if syntax == "text":
         return text
-    if syntax == "json" and (value := _plain_json(text.removeprefix("\ufeff"))) is not ABSENT:
+    if syntax == "json" and (value := plain_json(text)) is not ABSENT:
         return value
     root = parse(text, syntax, expand_aliases=expand_aliases, allow_repeats=allow_repeats).root
     if syntax == "json" and root.style == "empty":
@@ -56,10 +56,10 @@ def line_of(text: str, syntax: Syntax, path: Path) -> int:
     return line_at(document.text, position)
 
 
-def _plain_json(text: str) -> Value:
+def plain_json(text: str) -> Value:
     """The value, read in C, or `ABSENT` where the full parser must have a look."""
     try:
-        value = json.decode(text)
+        value = json.decode(text.removeprefix("\ufeff"))
         compact = json.encode(value)
     except (DecodeError, RecursionError, UnicodeError):
         return ABSENT

@@ -12,13 +12,12 @@ def restored(now: Value, earlier: Value, path: Path) -> Value:
     if not path:
         return earlier
     key, rest = path[0], path[1:]
-    if isinstance(now, list):
-        return _restored_item(now, earlier if isinstance(earlier, list) else [], key, rest)
-    if not isinstance(now, dict):
+    if not isinstance(now, dict | list):
         if lookup(earlier, path) is ABSENT:
             return now
-        # Part of an item or a record means nothing alone, so a parent that has gone returns whole.
-        return earlier
+        now = type(earlier)()
+    if isinstance(now, list):
+        return _restored_item(now, earlier if isinstance(earlier, list) else [], key, rest)
     old = earlier if isinstance(earlier, dict) else {}
     values = now | {key: restored(now.get(key, ABSENT), old.get(key, ABSENT), rest)}
     keys = list(now) if key in now else arrange_keys([name for name in old if name != key], now, old)

@@ -157,7 +157,7 @@ class _Builder:
 
     def _mapping(self, entries: list[Entry]) -> Value:
         value = as_map(self._text, entries, self._allow_repeats)
-        if self._expand and "<<" in value:
+        if self._expand and any(entry.name == "<<" and self._text[entry.start] == "<" for entry in entries):
             sources = value["<<"] if isinstance(value["<<"], list) else [value["<<"]]
             if all(isinstance(source, dict) for source in sources):
                 del value["<<"]

@@ -3,6 +3,8 @@
 To undo a change, `base` is the state just after it, `ours` is today's, and `theirs` is the state before it.
 """
 
+from collections.abc import Iterator
+from itertools import filterfalse
 from operator import is_
 
 from msgspec import Struct
@@ -25,9 +27,13 @@ class Merged(Struct, frozen=True):
 
 def merge(base: Value, ours: Value, theirs: Value, path: Path = ()) -> Merged:
     """Applies to `ours` what `theirs` did to `base`. All that it leaves alone is the same object as in `ours`."""
-    conflicts: list[Path] = []
-    value = _merge(base, ours, theirs, path, conflicts)
-    return Merged(value, list(dict.fromkeys(conflicts)))
+    merger = _Merger()
+    value = merger.values(base, ours, theirs, path)
+    if merger.gone:
+        # What both sides removed may only have moved, or been renamed, in ours. Then its text lives on there.
+        alive = set(_texts(value)).difference(_texts(theirs))
+        merger.conflicts += [at for at, removed in merger.gone if not alive.isdisjoint(_texts(removed))]
+    return Merged(value, list(dict.fromkeys(merger.conflicts)))
 
 
 def identical(first: Value, second: Value) -> bool:
@@ -41,29 +47,86 @@ def identical(first: Value, second: Value) -> bool:
     return equivalent(first, second)
 
 
-def _merge(base: Value, ours: Value, theirs: Value, path: Path, conflicts: list[Path]) -> Value:
-    if base is theirs or ours is theirs:
-        return ours
-    if isinstance(base, dict) and isinstance(ours, dict) and isinstance(theirs, dict):
-        return _merge_maps(base, ours, theirs, path, conflicts)
-    if isinstance(base, list) and isinstance(ours, list) and isinstance(theirs, list):
-        if identical(base, theirs) or identical(ours, theirs):
+class _Merger:
+    def __init__(self) -> None:
+        self.conflicts: list[Path] = []
+        self.gone: list[tuple[Path, Value]] = []  # what the base held where both sides now agree on something else
+
+    def values(self, base: Value, ours: Value, theirs: Value, path: Path) -> Value:
+        if base is theirs:
             return ours
-        return _merge_lists(base, ours, theirs, path, conflicts)
-    if equivalent(base, theirs) or equivalent(ours, theirs):
+        if isinstance(base, dict) and isinstance(ours, dict) and isinstance(theirs, dict):
+            return self._maps(base, ours, theirs, path)
+        if isinstance(base, list) and isinstance(ours, list) and isinstance(theirs, list):
+            return self._lists(base, ours, theirs, path)
+        if ours is ABSENT and theirs is ABSENT:
+            self.gone.append((path, base))
+        if equivalent(base, theirs) or equivalent(ours, theirs):
+            return ours
+        if equivalent(base, ours):
+            return theirs
+        if type(base) is type(ours) is type(theirs) is str and "\n" in base:
+            if (text := merge_lines(base, ours, theirs)) is not None:
+                return text
+        elif (theirs is ABSENT or theirs is None) and _is_collection(base, ours, path):
+            # The change began this collection and later work added to it, so only the first members go.
+            known = len(self.conflicts)
+            rest = self.values(base, ours, type(base)(), path)
+            return ours if len(self.conflicts) > known else rest or theirs
+        self.conflicts.append(path)
         return ours
-    if equivalent(base, ours):
-        return theirs
-    if type(base) is type(ours) is type(theirs) is str and "\n" in base:
-        if (text := merge_lines(base, ours, theirs)) is not None:
-            return text
-    elif (theirs is ABSENT or theirs is None) and _is_collection(base, ours, path):
-        # The change began this collection and later work added to it, so only the first members go.
-        known = len(conflicts)
-        rest = _merge(base, ours, type(base)(), path, conflicts)
-        return ours if len(conflicts) > known else rest or theirs
-    conflicts.append(path)
-    return ours
+
+    def _maps(self, base: Value, ours: Value, theirs: Value, path: Path) -> Value:
+        changed = [key for key, value in base.items() if theirs.get(key, ABSENT) is not value]
+        added = list(filterfalse(base.__contains__, theirs))
+        writes = {}
+        for key in changed + added:
+            mine = ours.get(key, ABSENT)
+            value = self.values(base.get(key, ABSENT), mine, theirs.get(key, ABSENT), (*path, key))
+            if value is not mine:
+                writes[key] = value
+        result = {**ours, **writes}
+        if list(filter(theirs.__contains__, base)) != list(theirs):
+            result = {key: result[key] for key in arrange_keys(base, ours, theirs) if key in result}
+        for key, value in writes.items():
+            if value is ABSENT:
+                del result[key]
+        return result if writes or list(result) != list(ours) else ours
+
+    def _lists(self, base: Value, ours: Value, theirs: Value, path: Path) -> Value:
+        if identical(base, theirs):
+            return ours
+        if identical(ours, theirs):
+            self.gone.append((path, base))
+            return ours
+        if are_arguments(path[-1] if path else None, base, ours, theirs):
+            items = merge_arguments(base, ours, theirs)
+        else:
+            items = self._items(base, ours, theirs, path)
+        if items is None:
+            self.conflicts.append(path)
+        return ours if items is None or (len(items) == len(ours) and all(map(is_, items, ours))) else items
+
+    def _items(self, base: Value, ours: Value, theirs: Value, path: Path) -> list[Value] | None:
+        order, unclear, agreed = plan_items(base, ours, theirs)
+        if not agreed:
+            return None
+        keys = item_keys(ours)
+        items = []
+        for trio in order:
+            start = ABSENT if trio.base is None else base[trio.base]
+            mine = ABSENT if trio.ours is None else ours[trio.ours]
+            other = ABSENT if trio.theirs is None else theirs[trio.theirs]
+            if start is not other or trio in unclear:
+                key = item_id(other) if trio.ours is None else keys[trio.ours]
+                at = path if key is None else (*path, key)
+                if trio in unclear:
+                    self.conflicts.append(at)
+                else:
+                    mine = self.values(start, mine, other, at)
+            if mine is not ABSENT:
+                items.append(mine)
+        return items
 
 
 def _is_collection(base: Value, ours: Value, path: Path) -> bool:
@@ -80,51 +143,9 @@ def _is_collection(base: Value, ours: Value, path: Path) -> bool:
     )
 
 
-def _merge_maps(base: Value, ours: Value, theirs: Value, path: Path, conflicts: list[Path]) -> Value:
-    changed = [key for key, value in base.items() if theirs.get(key, ABSENT) is not value]
-    added = [key for key in theirs if key not in base]
-    writes = {}
-    for key in changed + added:
-        mine = ours.get(key, ABSENT)
-        value = _merge(base.get(key, ABSENT), mine, theirs.get(key, ABSENT), (*path, key), conflicts)
-        if value is not mine:
-            writes[key] = value
-    keys = list(ours)
-    if added or [key for key in base if key in theirs] != list(theirs):
-        keys = [key for key in arrange_keys(base, ours, theirs) if key in ours or key in writes]
-    if not writes and keys == list(ours):
-        return ours
-    values = {**ours, **writes}
-    return {key: value for key in keys if (value := values[key]) is not ABSENT}
-
-
-def _merge_lists(base: Value, ours: Value, theirs: Value, path: Path, conflicts: list[Path]) -> Value:
-    if are_arguments(path[-1] if path else None, base, ours, theirs):
-        items = merge_arguments(base, ours, theirs)
-    else:
-        items = _merge_items(base, ours, theirs, path, conflicts)
-    if items is None:
-        conflicts.append(path)
-    return ours if items is None or (len(items) == len(ours) and all(map(is_, items, ours))) else items
-
-
-def _merge_items(base: Value, ours: Value, theirs: Value, path: Path, conflicts: list[Path]) -> list[Value] | None:
-    order, unclear, agreed = plan_items(base, ours, theirs)
-    if not agreed:
-        return None
-    keys = item_keys(ours)
-    items = []
-    for trio in order:
-        start = ABSENT if trio.base is None else base[trio.base]
-        mine = ABSENT if trio.ours is None else ours[trio.ours]
-        other = ABSENT if trio.theirs is None else theirs[trio.theirs]
-        if trio in unclear or start is not other:
-            key = item_id(other) if trio.ours is None else keys[trio.ours]
-            at = path if key is None else (*path, key)
-            if trio in unclear:
-                conflicts.append(at)
-            else:
-                mine = _merge(start, mine, other, at, conflicts)
-        if mine is not ABSENT:
-            items.append(mine)
-    return items
+def _texts(value: Value) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _texts(child)
+    elif isinstance(value, str) and value:
+        yield value

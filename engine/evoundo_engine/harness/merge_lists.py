@@ -16,13 +16,19 @@ ARGUMENT_KEYS = frozenset({"args", "argv", "arguments", "cmd", "command", "entry
 def plan_items(base: list[Value], ours: list[Value], theirs: list[Value]) -> tuple[list[Trio], set[Trio], bool]:
     """All items in their merged order, those whose fate is unclear, and whether the sides agree on the order."""
     to_ours, to_theirs = align(base, ours), align(base, theirs)
-    our_new, their_new = _added(ours, to_ours), _added(theirs, to_theirs)
-    # What theirs edited an item into, ours may have added anew. Then it is that item, and must not come twice.
-    if our_prints := {fingerprint(ours[index]) for index in our_new}:
-        for origin, index in list(to_theirs.items()):
-            if not equivalent(base[origin], theirs[index]) and fingerprint(theirs[index]) in our_prints:
-                del to_theirs[origin]
-        their_new = _added(theirs, to_theirs)
+    our_new = _added(ours, to_ours)
+    our_prints = {fingerprint(ours[index]) for index in our_new}
+    their_moves = moved(to_theirs)
+    for origin in list(to_theirs) if our_prints else their_moves:
+        item, edited = base[origin], theirs[to_theirs[origin]]
+        if equivalent(item, edited):
+            continue
+        # This edit is better read as a removal and an addition if ours has added its result, which must not come
+        # twice. So is one that also moved, as long as nothing depends on its being the same item.
+        untouched = origin in to_ours and equivalent(item, ours[to_ours[origin]])
+        if fingerprint(edited) in our_prints or (untouched and origin in their_moves and item_id(item) is None):
+            del to_theirs[origin]
+    their_new = _added(theirs, to_theirs)
     twins = pair_by(
         ((index, _identity(ours[index])) for index in our_new),
         ((index, _identity(theirs[index])) for index in their_new),

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from evoundo_engine.harness.alignment import moved
@@ -42,7 +43,7 @@ def arrange_keys(base: Iterable[Hashable], ours: Iterable[Hashable], theirs: Ite
 
 def places(trios: list[Trio], side: Literal[1, 2]) -> dict[Trio, Place]:
     """The entries that one side added or moved. What stands where others were removed takes their place."""
-    present = sorted((position, trio) for trio in trios if (position := trio[side]) is not None)
+    present = sorted(((at, trio) for trio in trios if (at := trio[side]) is not None), key=itemgetter(0))
     shifted = moved({trio.base: position for position, trio in present if trio.base is not None})
     removed = sorted(trio.base for trio in trios if trio.base is not None and trio[side] is None)
     runs: list[tuple[int, list[Trio], int | None]] = []
