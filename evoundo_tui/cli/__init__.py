@@ -1,5 +1,6 @@
 """The `evoundo-tui` command. Each subcommand is the `command` of the module of its name, loaded only when used."""
 
+import gc
 import os
 import signal
 import sys
@@ -106,4 +107,9 @@ def cli(context: click.Context) -> int | None:
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale that lacks a character still gets the rest
-    cli()
+    # Imports and trees make many objects and few cycles. Looking for cycles took a sixth of a short command's time.
+    gc.set_threshold(50_000)
+    try:
+        cli()
+    finally:
+        gc.freeze()  # spares the collection at exit

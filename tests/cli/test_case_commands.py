@@ -126,4 +126,4 @@ def test_verify_imports_no_screen_or_heavy_library():
         for line in subprocess.run(script, capture_output=True, text=True).stderr.splitlines()
     }
     assert "msgspec" in imported
-    assert not imported & {"textual", "rich", "deepdiff", "urllib3", "yaml", "sqlite3"}
+    assert not imported & {"textual", "rich", "deepdiff", "http.client", "yaml", "sqlite3"}

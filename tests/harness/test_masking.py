@@ -63,6 +63,11 @@ def test_a_secret_is_found_again_under_an_innocent_name():
     assert Masker({"password": SECRET}).mask({"copy": f"was {SECRET}!"}) == {"copy": f"was {MASK}!"}
 
 
+def test_each_of_many_secrets_is_found_again():
+    secrets = [f"{number:06}-{SECRET}" for number in range(300)]
+    assert Masker({"secrets": secrets}).mask(" ".join(secrets)) == " ".join([MASK] * 300)
+
+
 def test_an_operation_is_masked_by_the_address_that_it_writes():
     case = case_from_data({"mutation": [{"op": "set_config", "key": "password", "value": "abc"}]})
     assert str(Masker().mask(case).mutation[0]) == f'set_config "password" = "{MASK}"'

@@ -10,6 +10,7 @@ from evoundo_engine.harness.tree import Opaque, Path, Value
 
 MASK: Final = "<masked>"
 _SHORTEST: Final = 6  # of the secrets that are looked for inside text
+_FEW: Final = 100
 
 # In a struct with a `path`, such as an operation, an edit or a residual, these hold what is kept at that path.
 _VALUE_FIELDS = frozenset({"value", "old", "new", "before", "recovered", "equals"})
@@ -22,6 +23,7 @@ class Masker:
 
     def __init__(self, *sources: object) -> None:
         self._known: set[str] = set()
+        self._lengths: dict[str, set[int]] = {}  # of the known secrets, by how they open
         self.found_any = False
         for source in sources:
             self.mask(source)
@@ -72,17 +74,22 @@ class Masker:
         return "".join(pieces) + text[position:]
 
     def _known_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        for secret in self._known:
-            start = text.find(secret)
+        # With many secrets, it is quicker to ask which of them could start somewhere in the text.
+        many = len(self._lengths) > _FEW
+        openings = {text[start : start + _SHORTEST] for start in range(len(text))} if many else self._lengths
+        for opening in openings:
+            start = text.find(opening) if opening in self._lengths else -1
             while start >= 0:
-                yield start, start + len(secret)
-                start = text.find(secret, start + len(secret))
+                ends = [start + length for length in self._lengths[opening]]
+                yield from ((start, end) for end in ends if text[start:end] in self._known)
+                start = text.find(opening, start + 1)
 
     def _hide(self, secret: str) -> str:
         self.found_any = True
         # A short or plain word would also match ordinary text, so it is masked only where it is named a secret.
         if len(secret) >= (16 if secret.isalpha() else _SHORTEST):
             self._known.add(secret)
+            self._lengths.setdefault(secret[:_SHORTEST], set()).add(len(secret))
         return MASK
 
 

@@ -160,6 +160,12 @@ class Append(EntryChange):
     def edit(self, old: Value) -> Value:
         return self.value if old is ABSENT else old + self.value
 
+    def run(self, columns: Columns, slots: Slots) -> None:
+        """States that share a text, which may be long, share the result."""
+        column = columns[self.cell]
+        results = {identity: self.edit(old) for identity, old in {id(old): old for old in column}.items()}
+        columns[self.cell] = [results[id(old)] for old in column]
+
 
 class Increment(EntryChange):
     by: int | float

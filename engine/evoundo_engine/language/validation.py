@@ -10,14 +10,14 @@ from evoundo_engine.errors import BadInput, did_you_mean
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.tree import ABSENT, Opaque, Path, Value
-from evoundo_engine.language.behaviours import ElementChange, Operation
+from evoundo_engine.language.behaviours import Append, ElementChange, Operation
 from evoundo_engine.language.case import Case, Check, Programs
 from evoundo_engine.language.operations import OPERATIONS, MutationStep, RecoveryStep, WitnessStep
 from evoundo_engine.language.surfaces import SURFACES
 
 MAX_DEPTH: Final = 100  # real settings nest about 10 deep
 MAX_OPERATIONS: Final = 10_000  # in one program
-MAX_ELEMENT_CHANGES: Final = 1_000  # in one program: each one rewrites a sequence that the others have grown
+MAX_REWRITES: Final = 1_000  # appends and sequence changes in one program: each copies what the others have grown
 MAX_DIGITS: Final = 4_000  # Python prints no integer past 4,300 digits, and increments must stay below that
 _INTEGER_BOUND: Final = 10**MAX_DIGITS
 
@@ -137,8 +137,8 @@ def _program(data: Value, name: str) -> list[Operation]:
     if len(items) > MAX_OPERATIONS:
         raise BadField((name,), f"it has {len(items):,} operations, and the limit is {MAX_OPERATIONS:,}.")
     program = [_operation(item, path, name) for path, item in items]
-    if sum(isinstance(operation, ElementChange) for operation in program) > MAX_ELEMENT_CHANGES:
-        raise BadField((name,), f"it is past the limit of {MAX_ELEMENT_CHANGES:,} changes to middleware and listeners.")
+    if sum(isinstance(operation, Append | ElementChange) for operation in program) > MAX_REWRITES:
+        raise BadField((name,), f"it is past the limit of {MAX_REWRITES:,} appends and changes to sequences.")
     return program
 
 

@@ -43,9 +43,9 @@ def prune(limit: int = MAX_AUTOMATIC_BYTES) -> None:
     """Deletes the oldest automatic recordings that pass the cap, except any that is being written."""
     total = 0
     for path, status in automatic_recordings().items():
-        total += status.st_size
-        if total > limit:
-            with suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                path.unlink()
-                total -= status.st_size
+        if total + status.st_size <= limit:
+            total += status.st_size
+            continue
+        with suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()

@@ -88,10 +88,9 @@ class Writer:
         self._append(packed)
 
     def close(self) -> None:
-        with self._lock:
-            self._file.close()
-        if self._automatic:
-            storage.prune()
+        with self._lock, self._file:
+            if self._automatic:
+                storage.prune()  # while this one is locked, so that it outlasts its own run whatever its size
 
     def __enter__(self) -> Self:
         return self

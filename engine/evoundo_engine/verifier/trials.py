@@ -3,7 +3,7 @@
 from evoundo_engine.harness.address import Region
 from evoundo_engine.harness.diagnosis import Culprit, Phase, Residual, diagnose
 from evoundo_engine.harness.tree import Path, Value, lookup, updated
-from evoundo_engine.language.behaviours import Change
+from evoundo_engine.language.behaviours import Change, ElementChange, Operation
 from evoundo_engine.language.case import Case
 from evoundo_engine.language.interpreter import Edit, Step, round_trip
 from evoundo_engine.language.surfaces import Cell, State, is_entry, observed, same
@@ -42,13 +42,18 @@ def residuals_of(case: Case, steps: list[Step], protocol: Protocol, contract: Re
         """The last step that changed what is at `path`."""
         cell = path if path in history else path[:-1]
         within = path[len(cell) :]
-        step = next(
-            step
+        step, operation = next(
+            (step, operation)
             for step, edit in reversed(history[cell])
-            if not same(path, lookup(edit.old, within), lookup(edit.new, within))
+            if _can_change(operation := case.program(step.phase)[step.index], within)
+            and not same(path, lookup(edit.old, within), lookup(edit.new, within))
         )
-        operation = case.program(step.phase)[step.index]
         return Culprit(step.phase, step.index, computed=not (isinstance(operation, Change) and operation.hard_codes))
 
     trees = tree_after(), tree_after("mutation"), tree_after("mutation", "recovery")
     return diagnose(*trees, contract=contract, whole=is_entry, blame=blame)
+
+
+def _can_change(operation: Operation, within: Path) -> bool:
+    """Spares a search of the sequence, where the operation names another of its elements."""
+    return not (within and isinstance(operation, ElementChange)) or within == (operation.key,)
