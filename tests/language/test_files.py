@@ -144,6 +144,13 @@ def test_what_is_not_a_case_file_is_named_as_such(tmp_path):
         load_case(tmp_path)
 
 
+def test_a_case_spread_over_lines_is_one_mistake(tmp_path):
+    (tmp_path / "batch.jsonl").write_text(example_path("throttle").read_text() + '{"mutation": []}\n')
+    refused, read = read_cases(tmp_path / "batch.jsonl")
+    assert "one object on one line" in str(refused)
+    assert read.mutation == []
+
+
 def test_past_a_limit_it_refuses(tmp_path, monkeypatch):
     assert "100" in fault(tmp_path, '{"mutation": [], "state": {"config": {"a": ' + "[" * 10**5 + "]" * 10**5 + "}}}")
     assert "limit is 10,000" in fault(tmp_path, json.dumps({"mutation": [SET] * 10_001}))

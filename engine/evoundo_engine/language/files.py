@@ -18,6 +18,7 @@ from evoundo_engine.language.validation import BadField, case_from_data
 MAX_CASE_BYTES: Final = 32 * 2**20  # a harness of 100,000 addresses takes about 5 MiB
 LINES_SUFFIXES: Final = (".jsonl", ".ndjson")
 STANDARD_INPUT: Final = "-"
+_OPENINGS: Final = (b"{", b"[")
 
 
 def load_case(path: str | PathLike[str], name: str | None = None) -> Case:
@@ -57,8 +58,11 @@ def read_cases(path: str | PathLike[str], *, needs_mutation: bool = True) -> Ite
 
 
 def _lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    spread_out = False  # over several lines, which is one mistake and not one for each
     for number, data in enumerate(iter(lambda: stream.readline(MAX_CASE_BYTES + 1), b""), 1):
-        yield number, data
+        if not spread_out or data.startswith(b"{"):
+            spread_out = data.strip() in _OPENINGS
+            yield number, data
         while len(data) > MAX_CASE_BYTES and not data.endswith(b"\n"):  # skips the rest of a refused line
             data = stream.readline(MAX_CASE_BYTES + 1)
 
@@ -69,6 +73,8 @@ def _case(data: bytes, file: Path, first_line: int, one_a_line: bool, needs_muta
 
     if len(data) > MAX_CASE_BYTES:
         return fault(1, f"the case is larger than the limit of {MAX_CASE_BYTES >> 20} MiB.")
+    if one_a_line and data.strip() in _OPENINGS:
+        return fault(1, "in JSON Lines, each case is one object on one line. `jq -c` writes them so.")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -77,7 +83,7 @@ def _case(data: bytes, file: Path, first_line: int, one_a_line: bool, needs_muta
     try:
         case = case_from_data(read_value(text, syntax, expand_aliases=True), needs_mutation=needs_mutation)
     except ParseError as error:
-        return fault(error.line, error.problem)
+        return fault(error.line, f"it is not valid {syntax.upper()}: {error.problem}.")
     except BadField as error:
         return fault(1 if one_a_line else line_of(text, syntax, error.path), error)
     default_name = f"{file.stem}:{first_line}" if one_a_line else file.stem
