@@ -57,6 +57,12 @@ def test_items_return_to_their_place(before, after, now, expected):
         ("a\nb\n", "a\n", "a\nc\n", "a\nb\nc\n"),
         ("x\n", "x\n\n# A\na\n", "x\n\n# A\na\n\n# B\nb\n", "x\n\n# B\nb\n"),
         (ABSENT, 1, 1, ABSENT),
+        (
+            [hook("a"), hook("k")],
+            [hook("k"), hook("x")],
+            [hook("k"), hook("y"), hook("x")],
+            [hook("a"), hook("k"), hook("y")],
+        ),
     ],
 )
 def test_later_work_stays(before, after, now, expected):
@@ -92,6 +98,9 @@ def test_arguments_keep_their_meaning(before, after, now, expected):
         ({"a": 1}, {"a": 2}, {}, ("a",)),
         ({"a": 1}, {}, {"a": 2}, ("a",)),
         ("x", "a", "a\nb", ()),
+        ("a\nb\n", "x\na\nb\n", "a\nb\nx\n", ()),
+        ("x\na\nb\n", "a\nb\n", "a\nb\nx\n", ()),
+        ({}, {"old": {"model": "m"}}, {"new": {"model": "m"}}, ("old",)),
         ("a\nb", "a\nc", "a\nd", ()),
         ({}, {"s": {"command": "x"}}, {"s": {"command": "x", "env": {}}}, ("s",)),
         ({}, {"s": {"command": ["x"]}}, {"s": {"command": ["x"], "env": {}}}, ("s",)),
@@ -99,7 +108,7 @@ def test_arguments_keep_their_meaning(before, after, now, expected):
         (["k"], ["k", "b"], ["k", "c"], (1,)),
         (["k", "a"], ["k", "b"], ["k"], ()),
         (list("xa"), list("xax"), list("ax"), (1,)),
-        (list("abc"), list("bac"), list("bca"), None),
+        (list("abc"), list("bac"), list("bca"), ()),
         ([], [hook("a")], [hook("a", timeout=1)], (0,)),
         ([{"id": "a", "n": 1}], [{"id": "a", "n": 2}], [], ("a",)),
         ([{"id": "a", "n": 1}], [], [{"id": "a", "n": 2}], ("a",)),
@@ -107,7 +116,7 @@ def test_arguments_keep_their_meaning(before, after, now, expected):
 )
 def test_overlaps_are_conflicts_and_keep_ours(before, after, now, path):
     merged = merge(after, now, before)
-    assert (path or ()) in merged.conflicts
+    assert path in merged.conflicts
     assert identical(merged.value, now)
 
 

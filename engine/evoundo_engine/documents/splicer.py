@@ -95,7 +95,7 @@ class _Container:
         lead = pick(members.each(self._lead), self._separator)
         trail = pick(members.each(lambda member: member.trail))
         if style == "flow":
-            body = body if key else body.lstrip()
+            body = body if key[-1:].strip() else body.lstrip()
         elif key[-1:].strip() and body[:1].strip():
             body = " " + body
         if style == "block" and not lead.startswith(BREAKS):

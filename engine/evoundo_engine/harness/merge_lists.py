@@ -1,5 +1,6 @@
 """Which items a merged list holds, and in what order."""
 
+from bisect import bisect
 from collections.abc import Hashable
 from itertools import groupby
 from operator import itemgetter
@@ -16,18 +17,21 @@ ARGUMENT_KEYS = frozenset({"args", "argv", "arguments", "cmd", "command", "entry
 def plan_items(base: list[Value], ours: list[Value], theirs: list[Value]) -> tuple[list[Trio], set[Trio], bool]:
     """All items in their merged order, those whose fate is unclear, and whether the sides agree on the order."""
     to_ours, to_theirs = align(base, ours), align(base, theirs)
+    # An item that moved as it was edited may be another item, which is only alike. It is read so, unless the other
+    # side edited it too, in which case nobody can say.
+    doubtful = set()
+    for pairs, side, other_pairs, other in (to_ours, ours, to_theirs, theirs), (to_theirs, theirs, to_ours, ours):
+        for origin in _displaced(pairs, base, side):
+            if origin in other_pairs and equivalent(base[origin], other[other_pairs[origin]]):
+                del pairs[origin]
+            elif origin in other_pairs and not equivalent(side[pairs[origin]], other[other_pairs[origin]]):
+                doubtful.add(origin)
     our_new = _added(ours, to_ours)
-    our_prints = {fingerprint(ours[index]) for index in our_new}
-    their_moves = moved(to_theirs)
-    for origin in list(to_theirs) if our_prints else their_moves:
-        item, edited = base[origin], theirs[to_theirs[origin]]
-        if equivalent(item, edited):
-            continue
-        # This edit is better read as a removal and an addition if ours has added its result, which must not come
-        # twice. So is one that also moved, as long as nothing depends on its being the same item.
-        untouched = origin in to_ours and equivalent(item, ours[to_ours[origin]])
-        if fingerprint(edited) in our_prints or (untouched and origin in their_moves and item_id(item) is None):
-            del to_theirs[origin]
+    if our_prints := {fingerprint(ours[index]) for index in our_new}:
+        for origin, index in list(to_theirs.items()):
+            # Ours has added anew what theirs edited this item into, and it must not come twice.
+            if not equivalent(base[origin], theirs[index]) and fingerprint(theirs[index]) in our_prints:
+                del to_theirs[origin]
     their_new = _added(theirs, to_theirs)
     twins = pair_by(
         ((index, _identity(ours[index])) for index in our_new),
@@ -37,13 +41,7 @@ def plan_items(base: list[Value], ours: list[Value], theirs: list[Value]) -> tup
     trios += [Trio(None, index, twins.get(index)) for index in our_new]
     trios += [Trio(None, None, index) for index in sorted(set(their_new).difference(twins.values()))]
     order, agreed = arrange(trios)
-    unclear = _replaced_twice(trios, len(base)) | _removed_twice(trios, base)
-    for index in moved(to_ours) | moved(to_theirs):
-        # An item that moved as it was edited may be another item, which is only alike.
-        if index in to_ours and index in to_theirs and item_id(item := base[index]) is None:
-            versions = (item, ours[to_ours[index]], theirs[to_theirs[index]])
-            if len(set(map(fingerprint, versions))) == 3:
-                unclear.add(trios[index])
+    unclear = _replaced_twice(trios, len(base)) | _removed_twice(trios, base) | {trios[origin] for origin in doubtful}
     return order, unclear, agreed
 
 
@@ -79,6 +77,20 @@ def _identity(item: Value) -> Hashable:
 
 def _added(side: list[Value], pairs: dict[int, int]) -> list[int]:
     return sorted(set(range(len(side))).difference(pairs.values()))
+
+
+def _displaced(pairs: dict[int, int], base: list[Value], side: list[Value]) -> list[int]:
+    """The items that were paired only by likeness, and are out of order with those that are surely the same."""
+    if not moved(pairs):
+        return []
+    sure = {
+        old: new for old, new in pairs.items() if item_id(base[old]) is not None or equivalent(base[old], side[new])
+    }
+    steady = sorted(sure.keys() - moved(sure))
+    targets = [sure[old] for old in steady]
+    alike = {old: new for old, new in pairs.items() if old not in sure}
+    in_place = {old: new for old, new in alike.items() if bisect(steady, old) == bisect(targets, new)}
+    return sorted(alike.keys() - in_place.keys() | moved(in_place))
 
 
 def _replaced_twice(trios: list[Trio], length: int) -> set[Trio]:

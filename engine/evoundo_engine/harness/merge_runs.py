@@ -1,11 +1,14 @@
 """The merge of sequences whose items mean something only in their place: lines, and a command's arguments."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 from evoundo_engine.harness.alignment import match_in_order
 
 Item = TypeVar("Item", bound=Hashable)
+
+_BLANK = frozenset({"", "\r"})
 
 
 class Edit(NamedTuple):
@@ -30,7 +33,9 @@ def merge_runs(
     base: Sequence[Item], ours: Sequence[Item], theirs: Sequence[Item], *, stack: bool = True
 ) -> list[Item] | None:
     """With `stack`, different insertions at one place are both kept, theirs first. Without it, they overlap."""
-    changes = [(edit.start, edit.stop, list(side[edit.span])) for side in (theirs, ours) for edit in edits(base, side)]
+    their_edits, our_edits = edits(base, theirs), edits(base, ours)
+    changes = [(start, stop, list(theirs[span])) for start, stop, span in their_edits]
+    changes += [(start, stop, list(ours[span])) for start, stop, span in our_edits]
     joined: list[tuple[int, int, list[Item]]] = []
     for start, stop, items in sorted(changes, key=lambda change: change[:2]):
         last_start, last_stop, last_items = joined[-1] if joined else (-1, -1, [])
@@ -52,7 +57,21 @@ def merge_runs(
     for start, stop, items in joined:
         result += [*base[position:start], *items]
         position = stop
-    return [*result, *base[position:]]
+    result += base[position:]
+    # An item that ours moved shows as a removal and an insertion. It must not outlive its removal by theirs, and
+    # one that both sides brought back must not come twice.
+    ours_at = {index for edit in our_edits for index in range(edit.start, edit.stop)}
+    gone = {base[index] for edit in their_edits for index in range(edit.start, edit.stop) if index in ours_at}
+    brought = {item for edit in their_edits for item in theirs[edit.span]}
+    brought &= {item for edit in our_edits for item in ours[edit.span]}
+    if doubtful := (gone | brought) - _BLANK:
+        was, mine, other, count = (
+            Counter(filter(doubtful.__contains__, items)) for items in (base, ours, theirs, result)
+        )
+        for item in doubtful:
+            if (count[item] and not other[item]) or (not was[item] and count[item] > max(mine[item], other[item])):
+                return None
+    return result
 
 
 def edits(base: Sequence[Hashable], side: Sequence[Hashable]) -> list[Edit]:
@@ -69,4 +88,4 @@ def _stacked(theirs: list[Item], ours: list[Item]) -> list[Item] | None:
     """Runs that have items in common may be two versions of one thing, so they stack only if ours holds all theirs."""
     if len(match_in_order(theirs, ours)) == len(theirs):
         return ours
-    return None if set(theirs) & set(ours) - {"", "\r"} else theirs + ours
+    return None if set(theirs) & set(ours) - _BLANK else theirs + ours
