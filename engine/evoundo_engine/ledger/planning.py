@@ -1,0 +1,152 @@
+"""Works out an undo on today's files, and finds the later changes that stand in its way."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from evoundo_engine.documents.undo import TextConflict, restore_at
+from evoundo_engine.errors import BadInput, Conflict
+from evoundo_engine.harness.address import format_address, parse_address
+from evoundo_engine.harness.tree import ABSENT, Path, lookup
+from evoundo_engine.ledger.effects import place_of
+from evoundo_engine.ledger.files import File
+from evoundo_engine.ledger.history import Change, Edit
+from evoundo_engine.ledger.plan import Blocked, Plan
+from evoundo_engine.ledger.reversing import Unrecoverable, checked, overlap, require_kept, reverse
+from evoundo_engine.ledger.scope import shown
+from evoundo_engine.ledger.session import Session
+from evoundo_engine.ledger.trees import Addresses, syntax_among, tree_of
+from evoundo_engine.ledger.veil import Veil
+
+
+def plan_undo(session: Session, change: Change, chain: bool, only: str | None) -> Plan:
+    planner = Planner(session)
+    if only is not None:
+        planner.put_back(change, only)
+        return planner.plan(f"put {only} back to before {change.id}")
+    if change.undone_by is None:
+        (planner.undo_chain if chain else planner.undo)(change)
+    return planner.plan()
+
+
+class Planner:
+    """Takes changes out of a copy of the files in memory, one after another."""
+
+    def __init__(self, session: Session, disk: dict[str, File] | None = None) -> None:
+        self._session = session
+        self._disk = {} if disk is None else disk  # planners may share it
+        self._files: dict[str, File] = {}
+        self._undone: dict[int, Change] = {}  # by position
+
+    def undo(self, change: Change) -> None:
+        """Takes out all of the change, or none and raises `Conflict`."""
+        if change.purged:
+            raise Conflict(f"Change {change.id} was purged, so it cannot be undone.")
+        results, addresses, blockers, reasons = {}, [], [], []
+        for edit in change.edits:
+            try:
+                results[edit.name] = reverse(edit.name, *self._session.sides(edit), self._now(edit.name))
+            except Unrecoverable as error:
+                raise Conflict(f"Change {change.id} cannot be undone: {error}", change.addresses) from None
+            except TextConflict as error:
+                where = self._addresses(edit, error.paths)
+                blocker = self._blocker(change, edit, error.paths)
+                addresses += where
+                blockers += [blocker.id] if blocker else []
+                cause = f"was changed again by change {blocker.id}." if blocker else f"is in the way. {error}"
+                more = f" and {len(where) - 3:,} more" if len(where) > 3 else ""
+                reasons.append(f"{', '.join(where[:3])}{more} in {shown(edit.name)} {cause}")
+        if reasons:
+            message = f"Change {change.id} cannot be undone: " + "\n".join(reasons)
+            raise Blocked(message, addresses, list(dict.fromkeys(blockers)))
+        self._files |= results
+        self._undone[change.position] = change
+
+    def undo_chain(self, change: Change) -> None:
+        """Takes out the change, and first each later one that is in its way."""
+        waiting = [change]
+        while waiting:
+            try:
+                self.undo(waiting[-1])
+                waiting.pop()
+            except Blocked as blocked:
+                if not blocked.blockers:
+                    raise
+                waiting.append(self._session.history.get(blocked.blockers[0]))
+
+    def put_back(self, change: Change, address: str) -> None:
+        """Gives one address, or one file, the value that it had before the change, whatever came later."""
+        targets = [(edit, ()) for edit in change.edits if address in (edit.name, shown(edit.name))]
+        for edit, path in targets or self._located(change, parse_address(address)):
+            before, now = self._session.sides(edit)[0], self._now(edit.name)
+            require_kept(edit.name, before, now)
+            if path:
+                text = restore_at(syntax_among(edit.name, before, now), now.text or "", before.text or "", path)
+                before = File(text.encode(), now.mode or before.mode, now.link)
+            self._files[edit.name] = checked(edit.name, now, before)
+
+    def plan(self, message: str = "") -> Plan:
+        changes = list(self._undone.values())
+        ids = [change.id for change in changes]
+        files = {name: (self._disk[name], file) for name, file in self._files.items() if file != self._disk[name]}
+        folders = {name: mode for change in changes for name, mode in change.folders.items()}
+        listed = ", ".join(map(str, ids)) if len(ids) < 8 else f"{ids[-1]} and {len(ids) - 1:,} later changes"
+        return Plan(message or f"undo {listed}", ids, files, folders)
+
+    def _now(self, name: str) -> File:
+        if name not in self._disk:
+            if not self._session.scope.reaches(name):
+                raise Unrecoverable(f"{shown(name)} is no longer tracked.")
+            try:
+                self._disk[name] = self._session.read(name)
+            except BadInput as error:
+                raise Unrecoverable(f"{shown(name)} holds a login, and must be mended first: {error}.") from None
+        return self._files.get(name, self._disk[name])
+
+    def _located(self, change: Change, address: Path) -> list[tuple[Edit, Path]]:
+        found = []
+        for edit in change.edits:
+            versions = (*self._session.sides(edit), self._now(edit.name))
+            trees = [tree_of(file, syntax_among(edit.name, *versions)) for file in versions]
+            for path in Addresses(self._session.scope, edit.name).paths_at(address):
+                is_there = not path or any(lookup(tree, path) is not ABSENT for tree in trees)
+                if is_there and overlap([place_of(path, *trees)], edit.places):
+                    found.append((edit, path))
+        if not found:
+            raise BadInput(f"Change {change.id} did not touch {format_address(address)}.")
+        return found
+
+    def _addresses(self, edit: Edit, paths: Iterable[Path]) -> list[str]:
+        addresses = Addresses(self._session.scope, edit.name)
+        veil = Veil().add(edit.name, *self._session.sides(edit))
+        return veil.mask([format_address(addresses.of(path)) for path in paths])
+
+    def _blocker(self, change: Change, edit: Edit, paths: Sequence[Path]) -> Change | None:
+        """The first later change after which the edit no longer comes out."""
+        sides = self._session.sides(edit)
+        trees = [tree_of(file, syntax_among(edit.name, *sides)) for file in sides]
+        places = [place_of(path, *trees) for path in paths]
+        later = self._session.history.later_places(edit.name, change.position)
+        suspects: Iterator[int] = (at for at, its in later if at not in self._undone and overlap(places, its))
+        # In batches that double, since the first suspect is usually the one.
+        size, last = 1, None
+        while batch := list(islice(suspects, size)):
+            index = bisect_left(batch, True, key=lambda position: self._is_blocked_at(position, change, edit.name))
+            last = batch[min(index, len(batch) - 1)]
+            if index < len(batch):
+                break
+            size *= 2
+        return None if last is None else self._session.history.at(last)
+
+    def _is_blocked_at(self, position: int, change: Change, name: str) -> bool:
+        def sides(each: Change) -> tuple[File, File]:
+            return self._session.sides(each.edit_of(name))
+
+        file = sides(self._session.history.at(position))[1]
+        gone = [each for at, each in self._undone.items() if change.position < at < position and name in each.files]
+        try:
+            for each in [*gone, change]:
+                file = reverse(name, *sides(each), file)
+        except TextConflict:
+            return True
+        return False

@@ -1,0 +1,96 @@
+"""Versions of files in the store. Equal content is kept once, and new content as a delta of an earlier version."""
+
+import json
+from hashlib import sha256
+from sqlite3 import Connection
+from typing import Any, Final, TypeAlias
+
+from evoundo_engine.errors import SystemFault
+from evoundo_engine.ledger.files import NOTHING, File
+
+# A `File` as JSON, with a blob's id in place of its data. Two files are equal just when their versions are.
+Version: TypeAlias = str
+
+NO_VERSION: Final[Version] = json.dumps(NOTHING)
+
+# Every 16th version is a delta of the one 16 back, every 256th of the one 256 back, and so on. So reading one of n
+# versions takes O(log n) deltas, and none is stored whole again.
+_STRIDE: Final = 16
+_CACHE_BYTES: Final = 2**26
+
+
+class Versions:
+    def __init__(self, connection: Connection) -> None:
+        self._sql = connection.execute
+        self._contents: dict[int, bytes | None] = {}
+        self._cached_bytes = 0
+
+    def save(self, file: File, previous: Version) -> Version:
+        return json.dumps([None if file.data is None else self._blob(file.data, blob_of(previous)), *file[1:]])
+
+    def load(self, version: Version) -> File:
+        blob, *rest = json.loads(version)
+        file = File(None if blob is None else self.content(blob), *rest)
+        return file._replace(unkept="was purged") if blob is not None and file.data is None else file
+
+    def content(self, blob: int) -> bytes | None:
+        """`None` if it was purged."""
+        if blob not in self._contents:
+            base, data = self._sql("SELECT base, data FROM blobs WHERE id = ?", (blob,)).fetchone()
+            content = data and _expand(data, base and self.content(base))
+            self._cached_bytes += len(content or b"")
+            if self._cached_bytes > _CACHE_BYTES:
+                self._contents, self._cached_bytes = {}, 0
+            self._contents[blob] = content
+        return self._contents[blob]
+
+    def _blob(self, content: bytes, base: int | None) -> int | None:
+        digest = sha256(content).digest()
+        for (blob,) in self._sql("SELECT id FROM blobs WHERE digest = ?", (digest,)):
+            return int(blob)
+        depth = 0
+        if base is not None:
+            depth = self._sql("SELECT depth FROM blobs WHERE id = ?", (base,)).fetchone()[0] + 1
+            stride = _STRIDE
+            while depth % stride == 0:
+                for _ in range(_STRIDE - 1):
+                    base = self._sql("SELECT base FROM blobs WHERE id = ?", (base,)).fetchone()[0]
+                stride *= _STRIDE
+        data = compress(content, None if base is None else self.content(base))
+        return self._sql("INSERT INTO blobs VALUES (NULL, ?, ?, ?, ?)", (digest, base, depth, data)).lastrowid
+
+
+def outline(version: Version) -> File:
+    """All of a version but its data."""
+    return File(None, *json.loads(version)[1:])
+
+
+def blob_of(version: Version) -> int | None:
+    blob: int | None = json.loads(version)[0]
+    return blob
+
+
+def compress(content: bytes, base: bytes | None) -> bytes:
+    import zstandard
+
+    # The window and the tables must span the base, or matches far back in it are missed.
+    bits = max(17, (len(content) + len(base or b"")).bit_length())
+    settings = zstandard.ZstdCompressionParameters.from_level(
+        3, window_log=bits, hash_log=bits - 3, chain_log=bits - 3, write_checksum=1
+    )
+    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=settings).compress(content)
+
+
+def _expand(data: bytes, base: bytes | None) -> bytes:
+    import zstandard
+
+    try:
+        return zstandard.ZstdDecompressor(dict_data=_dictionary(base)).decompress(data)
+    except zstandard.ZstdError as error:
+        raise SystemFault(f"The ledger is damaged: {error}.") from error
+
+
+def _dictionary(base: bytes | None) -> Any:
+    import zstandard
+
+    return zstandard.ZstdCompressionDict(base, dict_type=zstandard.DICT_TYPE_RAWCONTENT) if base else None
