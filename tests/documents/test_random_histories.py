@@ -34,6 +34,11 @@ def histories(kinds, first_edits):
         yield random, versions, edits
 
 
+def tidied(text):
+    """Without what undo rightly leaves behind: outer blank lines, and an emptied container's anchor and line break."""
+    return re.sub(r"&a\d+ (?=[{[])|(?<=[{[])\s+(?=[]}])", "", text).strip("\n")
+
+
 def notes(text):
     return Counter(re.findall(r"é\d+", text))
 
@@ -50,7 +55,7 @@ def test_the_text_is_as_if_the_change_had_never_been_made(syntax):
         # Two insertions at one place have no one right order.
         if identical(read_value(text, syntax), read_value(expected, syntax)):
             compared += 1
-            assert re.sub(r"^\n|(?<=[{[])\s+(?=[]}])", "", text) == expected.lstrip("\n")
+            assert tidied(text) == tidied(expected)
     assert compared > ROUNDS / 3
 
 

@@ -15,6 +15,14 @@ MAX_DEPTH = 100  # far past real files, and well inside Python's stack for every
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep"
 TOO_LONG = "a number has too many digits"  # Python converts up to 4,300, as the cost is quadratic
 _OVERRIDDEN = re.compile(r" \(overridden \d+\)$")
+# What pasting and editors leave behind, and a parser's own words do not point to.
+_CAUSES = {
+    "```": "a Markdown code fence",
+    "\t": "a tab",
+    "\xa0": "a no-break space",
+    "“": "a curly quote",
+    "<<<<<<<": "a merge conflict's marker",
+}
 
 Style: TypeAlias = Literal[
     "leaf",
@@ -63,6 +71,8 @@ class Document(Struct):
 
 def error_at(text: str, position: int, problem: str) -> ParseError:
     """For a position in a `Document`'s text. The end of the file counts as its last line."""
+    if cause := next((cause for start, cause in _CAUSES.items() if text.startswith(start, position)), None):
+        problem += f" (there is {cause})"
     return ParseError(line_at(text, min(position, len(text.rstrip()))), problem)
 
 
