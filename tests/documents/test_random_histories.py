@@ -1,6 +1,5 @@
-"""Undo on random files. Set EVOUNDO_TEST_ROUNDS to search for longer."""
+"""Undo on seeded random files."""
 
-import os
 import re
 from collections import Counter
 from random import Random
@@ -14,7 +13,7 @@ from evoundo_engine.harness.merge import identical, merge
 from evoundo_engine.harness.tree import lookup
 from tests.documents.random_files import WRITERS, Author, edited
 
-ROUNDS = int(os.environ.get("EVOUNDO_TEST_ROUNDS", "200"))
+ROUNDS = 200
 OF_VALUES = ["add", "add", "remove", "content"]
 OF_ANYTHING = [*OF_VALUES, "above", "beside", "replace", "move", "inline", "spelling"]
 
@@ -35,8 +34,8 @@ def histories(kinds, first_edits):
 
 
 def tidied(text):
-    """Without what undo rightly leaves behind: outer blank lines, and an emptied container's anchor and line break."""
-    return re.sub(r"&a\d+ (?=[{[])|(?<=[{[])\s+(?=[]}])", "", text).strip("\n")
+    """Without what the writers add by position, so that no edit owns it: anchors, and some blank space."""
+    return re.sub(r" &a\d+|(?<=[{[])\s+(?=[]}])|\n(?=\n(?:#.*\n)?\[)", "", text).strip("\n")
 
 
 def notes(text):

@@ -17,11 +17,11 @@ TOO_LONG = "a number has too many digits"  # Python converts up to 4,300, as the
 _OVERRIDDEN = re.compile(r" \(overridden \d+\)$")
 # What pasting and editors leave behind, and a parser's own words do not point to.
 _CAUSES = {
-    "```": "a Markdown code fence",
-    "\t": "a tab",
+    r"^\s*```": "a Markdown code fence",
+    r"^(?:<{7}|={7}|>{7})": "a merge conflict's marker",
+    r"\r.": "line ends of CR alone, which must be LF or CRLF",
     "\xa0": "a no-break space",
-    "“": "a curly quote",
-    "<<<<<<<": "a merge conflict's marker",
+    "[“”‘’]": "curly quotes",
 }
 
 Style: TypeAlias = Literal[
@@ -71,9 +71,11 @@ class Document(Struct):
 
 def error_at(text: str, position: int, problem: str) -> ParseError:
     """For a position in a `Document`'s text. The end of the file counts as its last line."""
-    if cause := next((cause for start, cause in _CAUSES.items() if text.startswith(start, position)), None):
-        problem += f" (there is {cause})"
-    return ParseError(line_at(text, min(position, len(text.rstrip()))), problem)
+    position = min(position, len(text.rstrip()))
+    line = text[text.rfind("\n", 0, position) + 1 : line_end(text, position)]
+    if cause := next((cause for sign, cause in _CAUSES.items() if re.search(sign, line)), None):
+        problem += f" (the line has {cause})"
+    return ParseError(line_at(text, position), problem)
 
 
 def line_at(text: str, position: int) -> int:

@@ -51,7 +51,10 @@ def parse(text: str, expand_aliases: bool, allow_repeats: bool) -> Node:
         # A key with no colon, or a quote left open, shows only further on.
         began = (error.context or "").startswith("while scanning a") and "tab" not in (error.problem or "")
         mark = error.context_mark if began else error.problem_mark
-        raise error_at(text, mark.index if mark else 0, error.problem or "not YAML") from None
+        position, problem = mark.index if mark else 0, error.problem or "not YAML"
+        if text.startswith("\t", position):
+            problem = "a tab indents this line, and YAML allows only spaces"
+        raise error_at(text, position, problem) from None
     except yaml.reader.ReaderError as error:
         raise error_at(text, len(text.encode()[: error.position].decode(errors="ignore")), error.reason) from None
     except UnicodeEncodeError as error:
