@@ -1,0 +1,1 @@
+"""The seeded tasks, and the candidate undos that need no model."""

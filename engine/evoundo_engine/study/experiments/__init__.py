@@ -1,0 +1,1 @@
+"""Each experiment makes rows, and sums them up in tables."""

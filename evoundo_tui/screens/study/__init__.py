@@ -1,0 +1,1 @@
+"""A study's results: its tables, the tasks behind each figure, and their replays."""
