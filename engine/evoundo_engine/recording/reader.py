@@ -1,18 +1,16 @@
 """Reads a recording of any size, also while it grows: it indexes where events are, and loads only what is asked for."""
 
-from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
 from threading import RLock
 from typing import Final, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.tree import Value
@@ -20,31 +18,25 @@ from evoundo_engine.language.interpreter import Step
 from evoundo_engine.recording.events import (
     FORMAT_VERSION,
     AnyEvent,
-    CaseClosed,
+    AttemptOpened,
     CaseOpened,
     Header,
+    Proposed,
     Stepped,
     Stored,
     TrialRan,
 )
+from evoundo_engine.recording.index import CaseEntry, Envelope
 from evoundo_engine.recording.packing import unpack
-from evoundo_engine.recording.run import Run
+from evoundo_engine.recording.run import Attempt, Run
 
 _MAX_HEADER_BYTES: Final = 2**16
+_REFERENCE: Final = b'"$value"'  # a line without it has nothing to unpack
+_ATTEMPTS_KEPT: Final = 32
 
-
-class _Title(Struct, gc=False):
-    name: str = ""
-    description: str = ""
-
-
-class _Envelope(Struct, gc=False):
-    """As much of an event as the index needs. The decoder skips the rest without building it."""
-
-    type: str
-    case: int
-    steps: int = 0
-    given: _Title | None = None
+# What else costs a scan about as much as decoding a short line.
+_LINE_BYTES: Final = 2000
+_STEPS_A_LINE: Final = 16
 
 
 class _Version(Struct):
@@ -52,20 +44,9 @@ class _Version(Struct):
     format: int
 
 
-_decode_envelope = msgspec.json.Decoder(_Envelope).decode
+_decode_envelope = msgspec.json.Decoder(Envelope).decode
 _decode_event = msgspec.json.Decoder(AnyEvent).decode
 _decode_step = msgspec.json.Decoder(Stepped).decode
-
-
-@dataclass(slots=True)
-class CaseEntry:
-    """What a list of cases shows, and where the rest is."""
-
-    name: str
-    description: str
-    summary: CaseClosed | None = None
-    events: "array[int]" = field(default_factory=partial(array, "Q"))  # offsets, of all but steps and values
-    values: "array[int]" = field(default_factory=partial(array, "Q"))
 
 
 class Recording:
@@ -85,44 +66,48 @@ class Recording:
         self.cases: dict[int, CaseEntry] = {}
         self.whole_bytes = self._file.tell()  # the file up to here is indexed
         self.torn = False  # whether it goes on from there with an unfinished event
+        self.scanned = False  # whether the last scan reached the end
         self._lock = RLock()
+        self._load_opened = lru_cache(maxsize=2)(self._read_opened)
+        self._load_attempt = lru_cache(maxsize=_ATTEMPTS_KEPT)(self._read_attempt)
         self._load_value = lru_cache(maxsize=1024)(self._read_value)
 
     def scan(self, limit: int | None = None) -> bool:
-        """Indexes about `limit` more lines, or all there are. Returns whether it found any."""
+        """Indexes about `limit` more events, or all there are. Returns whether it found any."""
         start, lines = self.whole_bytes, 0
         self._scanner.seek(start)
         self.torn = False
         with self._checked():
             while (limit is None or lines < limit) and (line := self._scanner.readline()):
                 event = _decode_envelope(line) if line.endswith(b"\n") and not line.isspace() else None
-                steps = list(islice(self._scanner, event.steps)) if event else []
-                if not [line, *steps][-1].endswith(b"\n") or (event and len(steps) < event.steps):
+                if not line.endswith(b"\n") or (event and event.steps and not self._skip_lines(event.steps)):
                     self.torn = True
                     break
                 if event:
                     self._index(event, line)
-                self.whole_bytes += len(line) + sum(map(len, steps))
-                lines += 1 + len(steps)
+                self.whole_bytes = self._scanner.tell()
+                lines += 1 + len(line) // _LINE_BYTES + (event.steps // _STEPS_A_LINE if event else 0)
+        self.scanned = limit is None or lines < limit
         return self.whole_bytes > start
 
-    def run(self, case: int) -> Run:
-        """A case, as far as it is indexed."""
-        opened = self._read_event(self.cases[case].events[0])
-        assert isinstance(opened, CaseOpened)  # nothing else starts an entry
-        run = Run(opened)
-        self.refresh(run)
-        return run
+    def opened(self, case: int) -> CaseOpened:
+        return self._load_opened(case)
 
-    def refresh(self, run: Run) -> bool:
-        """Adds to `run` what was indexed since it was read. Returns whether there was anything."""
-        offsets = self.cases[run.opened.case].events[run.events_read :]
-        for offset in offsets:
-            event = self._read_event(offset)
-            with self._checked(offset):
-                run.add(event, partial(self._read_steps, offset, event))
-            run.events_read += 1
-        return bool(offsets)
+    def attempt(self, case: int, number: int) -> Attempt:
+        """One attempt, as far as it is indexed. The last few are kept, and grow as their case does."""
+        with self._lock:
+            return self._filled(
+                self._load_attempt(case, self.cases[case].attempts[number].first_event, number), case, number
+            )
+
+    def run(self, case: int) -> Run:
+        """All of a case, as far as it is indexed."""
+        entry = self.cases[case]
+        attempts = [
+            self._filled(self._read_attempt(case, each.first_event, number), case, number)
+            for number, each in enumerate(entry.attempts)
+        ]
+        return Run(self.opened(case), attempts, entry.summary)
 
     def events(self, case: int) -> Iterator[list[AnyEvent]]:
         """A case's events as they were given to the writer, each trial together with its steps."""
@@ -154,24 +139,49 @@ class Recording:
             problem = "it is not a recording. To open a case, use `evoundo-tui debug`" if line else "it is empty"
             raise BadInput(f"{self.path}: {problem}.") from None
 
-    def _index(self, event: _Envelope, line: bytes) -> None:
+    def _skip_lines(self, count: int) -> bool:
+        """Returns whether that many whole lines were there."""
+        return next(islice(self._scanner, count - 1, None), b"").endswith(b"\n")
+
+    def _index(self, event: Envelope, line: bytes) -> None:
         if event.type == "case" and event.given:
-            entry = CaseEntry(event.given.name, event.given.description)
+            entry = CaseEntry(event.given.name, event.given.description, event.settings is not None)
             entry.events.append(self.whole_bytes)
             self.cases[event.case] = entry
-            return
-        entry = self.cases[event.case]
-        (entry.values if event.type == "value" else entry.events).append(self.whole_bytes)
-        if event.type == "summary":
-            entry.summary = msgspec.json.decode(line, type=CaseClosed)
-        elif event.type == "attempt":
-            entry.summary = None
+        else:
+            self.cases[event.case].add(event, self.whole_bytes, line)
+
+    def _read_opened(self, case: int) -> CaseOpened:
+        opened = self._read_event(self.cases[case].events[0])
+        assert isinstance(opened, CaseOpened)  # nothing else starts an entry
+        return opened
+
+    def _read_attempt(self, case: int, first_event: int, number: int) -> Attempt:
+        entry, given = self.cases[case], self.opened(case).given
+        if source := entry.attempts[number].mutation_event:
+            proposed = self._read_event(entry.events[source])
+            assert isinstance(proposed, Proposed)
+            given = structs.replace(given, mutation=proposed.candidate.mutation)
+        opened = self._read_event(entry.events[first_event])
+        assert isinstance(opened, AttemptOpened)
+        return Attempt(opened, given)
+
+    def _filled(self, attempt: Attempt, case: int, number: int) -> Attempt:
+        entry = self.cases[case]
+        stop = entry.attempts[number + 1].first_event if number + 1 < len(entry.attempts) else None
+        for offset in entry.events[entry.attempts[number].first_event + attempt.events_read : stop]:
+            if attempt.closed:
+                break  # what follows is a summary, or an attempt that was interrupted
+            event = self._read_event(offset)
+            attempt.add(event, partial(self._read_steps, offset, event))
+            attempt.events_read += 1
+        return attempt
 
     def _read_event(self, offset: int) -> AnyEvent:
         with self._lock, self._checked(offset):
             self._file.seek(offset)
-            event: AnyEvent = _decode_event(self._file.readline())
-            return unpack(event, partial(self._load_value, event.case))
+            event: AnyEvent = _decode_event(line := self._file.readline())
+            return unpack(event, partial(self._load_value, event.case)) if _REFERENCE in line else event
 
     def _read_steps(self, offset: int, trial: AnyEvent) -> list[Step]:
         if not isinstance(trial, TrialRan):
@@ -180,7 +190,9 @@ class Recording:
         with self._lock, self._checked(offset):
             self._file.seek(offset)
             lines = list(islice(self._file, 1, 1 + trial.steps))
-            return [unpack(_decode_step(line), load).step for line in lines]
+            return [
+                (unpack(_decode_step(each), load) if _REFERENCE in each else _decode_step(each)).step for each in lines
+            ]
 
     def _read_value(self, case: int, number: int) -> Value:
         self._file.seek(self.cases[case].values[number])
@@ -195,6 +207,7 @@ class Recording:
             raise
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             with self.path.open("rb") as file:
-                line = file.read(self.whole_bytes if offset is None else offset).count(b"\n") + 1
+                end = self.whole_bytes if offset is None else offset
+                line = 1 + sum(1 for _ in takewhile(lambda _: file.tell() <= end, file))
             detail = error if isinstance(error, msgspec.DecodeError) else "it does not fit the events before it"
             raise BadInput(f"{self.path}:{line}: the recording is damaged: {detail}.") from None

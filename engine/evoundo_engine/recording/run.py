@@ -48,6 +48,7 @@ class Trial:
 @dataclass
 class Attempt:
     opened: AttemptOpened
+    given: Case  # with the mutation that it had when this attempt began
     prompted: Prompted | None = None
     reasoning: str = ""
     reply: str = ""
@@ -55,10 +56,29 @@ class Attempt:
     case: Case | None = None  # the whole case as this attempt has it, once it has programs
     trials: list[Trial] = field(default_factory=list)
     closed: AttemptClosed | None = None
+    events_read: int = 1
 
     @property
     def verdict(self) -> Verdict | None:
         return self.closed.verdict if self.closed else None
+
+    def add(self, event: Event, load_steps: Callable[[], list[Step]]) -> None:
+        match event:
+            case Prompted():
+                self.prompted, self.reasoning, self.reply = event, "", ""  # a retry starts afresh
+            case Streamed(channel="reasoning"):
+                self.reasoning += event.text
+            case Streamed():
+                self.reply += event.text
+            case Replied():
+                self.replied = event
+            case Proposed(candidate=candidate):
+                mutation = candidate.mutation or self.given.mutation
+                self.case = structs.replace(self.given, mutation=mutation).with_programs(candidate.programs)
+            case TrialRan():
+                self.trials.append(Trial(event, self.given.state, load_steps))
+            case AttemptClosed():
+                self.closed = event
 
 
 @dataclass
@@ -66,38 +86,8 @@ class Run:
     opened: CaseOpened
     attempts: list[Attempt] = field(default_factory=list)
     summary: CaseClosed | None = None  # none while it is still going
-    events_read: int = 1
 
     @property
     def latest(self) -> Case:
         """The case with the newest programs."""
         return next((attempt.case for attempt in reversed(self.attempts) if attempt.case), self.opened.given)
-
-    def add(self, event: Event, load_steps: Callable[[], list[Step]]) -> None:
-        if isinstance(event, AttemptOpened):
-            if self.attempts and not self.attempts[-1].closed:
-                self.attempts.pop()  # it was interrupted, and is being made again
-            self.attempts.append(Attempt(event))
-            self.summary = None
-        elif isinstance(event, CaseClosed):
-            self.summary = event
-        else:
-            self._add_to(self.attempts[-1], event, load_steps)
-
-    def _add_to(self, attempt: Attempt, event: Event, load_steps: Callable[[], list[Step]]) -> None:
-        match event:
-            case Prompted():
-                attempt.prompted, attempt.reasoning, attempt.reply = event, "", ""  # a retry starts afresh
-            case Streamed(channel="reasoning"):
-                attempt.reasoning += event.text
-            case Streamed():
-                attempt.reply += event.text
-            case Replied():
-                attempt.replied = event
-            case Proposed(candidate=candidate):
-                mutation = candidate.mutation or self.latest.mutation
-                attempt.case = structs.replace(self.opened.given, mutation=mutation).with_programs(candidate.programs)
-            case TrialRan():
-                attempt.trials.append(Trial(event, self.opened.given.state, load_steps))
-            case AttemptClosed():
-                attempt.closed = event
