@@ -73,6 +73,8 @@ class EvoUndoApp(App[None], inherit_bindings=False):
         for screen in self.screen_stack:
             for canvas in screen.query(Canvas):
                 canvas.restyle()
+            if isinstance(screen, Page):
+                screen.restyle()
 
     def _fatal_error(self) -> None:
         """Textual's own report of a crash prints every local variable, secrets included."""
@@ -84,6 +86,7 @@ class EvoUndoApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         fresh = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if fresh and self.screen_stack and isinstance(self.screen, Page):
+            await self.screen.ready.wait()  # a key can be typed before the screen that it is meant for is up
             self.screen.tell("")
         await super().on_event(event)
 

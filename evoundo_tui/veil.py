@@ -3,10 +3,13 @@
 from itertools import islice
 from typing import Final, TypeVar
 
+from msgspec import structs
+
 from evoundo_engine.harness.address import format_address
-from evoundo_engine.harness.masking import Masker
+from evoundo_engine.harness.masking import MASK, Masker
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.tree import ABSENT, Path, Value, item_id, lookup
+from evoundo_engine.language.behaviours import Operation
 
 T = TypeVar("T")
 
@@ -41,11 +44,19 @@ class Veil:
         if (id(value), path) not in self._previews:
             if len(self._previews) > _REMEMBERED:
                 self._previews.clear()
-            shown = self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
-            if isinstance(value, str) and len(value) > _WIDEST + _MARGIN:
-                shown = shown[: max(len(shown) - _MARGIN, 8)] + "…"
-            self._previews[id(value), path] = value, _one_line(shown)
+            self._previews[id(value), path] = value, _one_line(self._start_of(value, path))
         return self._previews[id(value), path][1]
+
+    def arguments(self, operation: Operation) -> str:
+        if hasattr(operation, "value") and not self.revealed:
+            operation = structs.replace(operation, value=self._start_of(operation.value, operation.path))
+        return self.mask(operation).arguments(_WIDEST)
+
+    def preview_within(self, parent: Value, path: Path) -> str:
+        value = lookup(parent, path[-1:])
+        if isinstance(value, dict | list) or (isinstance(value, str) and len(value) > _WIDEST):
+            return self.preview(value, path)
+        return _one_line(self.within(parent, path))
 
     def within(self, parent: Value, path: Path) -> Value:
         """The value at `path`, masked with the help of its neighbours in `parent`, such as the flag before it."""
@@ -57,6 +68,12 @@ class Veil:
             return self.mask(parent[max(key - 1, 0) : key + 1], path[:-1])[-1]
         names = {name: parent[name] for name in ("key", "name") if isinstance(parent.get(name), str) and name != key}
         return list(self.mask(names | {key: value}, path[:-1]).values())[-1]
+
+    def _start_of(self, value: Value, path: Path) -> Value:
+        shown = self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
+        if isinstance(value, str) and len(value) > _WIDEST + _MARGIN:
+            return shown[: max(len(shown) - _MARGIN, len(MASK))] + "…"
+        return shown
 
 
 def _one_line(value: Value) -> str:

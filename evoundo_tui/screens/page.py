@@ -1,6 +1,7 @@
 """The base of every full screen: a heading, a body and a footer, with help, filters, search and the palette."""
 
-from collections.abc import Callable, Iterator, Sequence
+from asyncio import Event
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from inspect import isawaitable
@@ -27,13 +28,14 @@ _GENERAL: Final = "General"
 
 class Page(HasActions, Screen[None], inherit_bindings=False):
     HINTS: ClassVar[Sequence[str]] = ()  # actions in the order of the footer, which drops the last when it is narrow
-    AUTO_FOCUS = "Rows"
+    AUTO_FOCUS: ClassVar[str | None] = "Rows"
     app: "EvoUndoApp"
 
     def __init__(self) -> None:
         super().__init__()
         self.title_bar = Bar(self._title_lines)
         self.footer = Footer()
+        self.ready = Event()
 
     def heading(self, width: int) -> tuple[Line, Line]:
         """The left and right ends of the first line. Call `title_bar.redraw()` when they change."""
@@ -46,6 +48,18 @@ class Page(HasActions, Screen[None], inherit_bindings=False):
         yield self.title_bar
         yield from self.body()
         yield self.footer
+
+    def on_mount(self) -> None:
+        if self.AUTO_FOCUS and not self.focused:
+            self.set_focus(next((each for each in self.query(self.AUTO_FOCUS) if each.focusable), None))
+        self.ready.set()
+
+    def work(self, job: Callable[[], Awaitable[None]]) -> None:
+        """Runs `job` between keys, in place of any earlier run of it, until the screen closes."""
+        self.run_worker(self._reported(job), group=job.__name__, exclusive=True)
+
+    def restyle(self) -> None:
+        """The theme changed, or secrets were revealed or masked again."""
 
     def tell(self, text: str, tone: str = "") -> None:
         """Shows a notice until the next key."""
@@ -113,7 +127,7 @@ class Page(HasActions, Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "back":
             return self.can_go_back() or bool(self._rows and (self._rows.filter or self._rows.needle))
-        return True
+        return action not in ("next_pane", "previous_pane") or len(self.query("Rows, TextArea")) > 1
 
     def can_go_back(self) -> bool:
         return len(self.app.screen_stack) > 1
@@ -131,7 +145,7 @@ class Page(HasActions, Screen[None], inherit_bindings=False):
         else:
             self.go_back()
 
-    @action("tab", "Go to the next pane", group=_GENERAL)
+    @action("tab", "Go to the next pane", hint="pane", group=_GENERAL)
     def action_next_pane(self) -> None:
         self.focus_next()
 

@@ -1,6 +1,7 @@
 """The base of all that we draw. All text reaches the terminal through here, and only lines that changed do."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
@@ -42,6 +43,10 @@ class Canvas(HasActions, Widget):
         """The theme changed, or secrets were revealed or masked again."""
         self._drawn_size = Size(0, 0)
         self.refresh()
+
+    def reporting(self) -> AbstractContextManager[None]:
+        """Turns an expected fault into a notice on its page."""
+        return getattr(self.screen, "reporting", nullcontext)()
 
     def on_hide(self) -> None:
         self.restyle()

@@ -28,6 +28,9 @@ class Flowing(Rows[Line]):
             self.show(list(self.flow(max(width - 4, 1))))
         return super().lines(width, height)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "choose"
+
     def draw(self, item: Line, width: int) -> Line:
         return item
 

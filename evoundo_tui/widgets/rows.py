@@ -45,7 +45,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
         self.index = 0
         self.filter = ""
         self.needle = ""
-        self._all: Sequence[T] = ()
+        self.unfiltered: Sequence[T] = ()
         self._top = 0
         self._page = 1  # rows in view
         self._first_y = 1
@@ -74,7 +74,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
 
     def show(self, items: Sequence[T], index: int | None = None) -> None:
         """Replaces the rows. The selection stays where it is, or goes to `items[index]`."""
-        self._all = self.items = items
+        self.unfiltered = self.items = items
         if needles := self.filter.lower().split():
             for needle in needles:
                 self.items = [item for item in self.items if self.matches(item, needle)]
@@ -87,7 +87,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
 
     def set_filter(self, text: str) -> None:
         self.filter, self.index = text, 0
-        self.show(self._all)
+        self.show(self.unfiltered)
 
     def find(self, direction: int, skip: int = 1) -> bool:
         """Goes to the next row that holds `needle`, round the end if need be."""
@@ -102,7 +102,8 @@ class Rows(Canvas, Generic[T], can_focus=True):
         before = self.index
         self.select(index)
         if self.index != before:
-            self.highlight()
+            with self.reporting():
+                self.highlight()
 
     def highlight(self) -> None:
         self.post_message(self.Highlighted(self))
@@ -118,7 +119,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
         self._scroll_to_selection()
         body += map(self._row, range(self._top, min(self._top + self._page, len(self.items))), [inner] * self._page)
         if not self.items:
-            text = "Nothing matches the filter." if self._all else self.empty
+            text = "Nothing matches the filter." if self.unfiltered else self.empty
             body += [fit([" ", *line], inner + 2) for line in wrap([(text, "dim")], inner)]
         body += [fit((), inner + 2)] * (height - len(body))
         thumb = self._thumb(height - 2)
@@ -167,7 +168,8 @@ class Rows(Canvas, Generic[T], can_focus=True):
         elif self._first_y <= event.y < height - 1 and row < len(self.items):
             self.move_to(row)
             if event.chain == 2:
-                self.choose()
+                with self.reporting():
+                    self.choose()
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_by(_WHEEL_ROWS)
@@ -203,7 +205,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
     def action_last_row(self) -> None:
         self.move_to(len(self.items))
 
-    @action("enter", "Open the row, or go to where it came from", group=_GROUP)
+    @action("enter", "Open the row, or go to where it came from", hint="open", group=_GROUP)
     def action_choose(self) -> None:
         if self.items:
             self.choose()

@@ -25,6 +25,10 @@ class Tape:
         """The places that the steps write, none beneath another, in the order of their first write."""
         return list(self._history)
 
+    def root_of(self, path: Path) -> Path:
+        """For the path of one of the steps' edits."""
+        return next(path[:depth] for depth in range(len(path) + 1) if path[:depth] in self._history)
+
     def value(self, path: Path, moment: int) -> Value:
         history = self._history
         for depth in range(len(path), -1, -1):

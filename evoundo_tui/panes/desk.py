@@ -1,0 +1,106 @@
+"""Where each pane goes. A small terminal shows two, with the rest behind tabs."""
+
+from typing import Any, Final
+
+from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
+from textual.layout import ArrangeResult, Layout, WidgetPlacement
+from textual.widget import Widget
+
+from evoundo_tui.panes.attempts import AttemptsPane
+from evoundo_tui.panes.pane import Pane, Scene
+from evoundo_tui.panes.program import ProgramPane
+from evoundo_tui.panes.residuals import ResidualsPane
+from evoundo_tui.panes.state import StatePane
+from evoundo_tui.panes.transcript import TranscriptPane
+from evoundo_tui.panes.trials import TrialsPane
+from evoundo_tui.panes.witness import WitnessPane
+
+_ROOM_FOR_ALL: Final = Size(104, 26)
+_TRIALS_HEIGHT: Final = 14  # ten development states, two more rows and the frame
+
+
+class Desk(Widget):
+    DEFAULT_CSS = "Desk { height: 1fr; }"
+
+    def __init__(self, scene: Scene) -> None:
+        self.attempts, self.trials, self.program = AttemptsPane(scene), TrialsPane(scene), ProgramPane(scene)
+        self.state, self.witness, self.residuals = StatePane(scene), WitnessPane(scene), ResidualsPane(scene)
+        self.transcript = TranscriptPane(scene)
+        self.panes: list[Pane[Any]] = [
+            *(self.attempts, self.trials, self.program, self.transcript),
+            *(self.state, self.witness, self.residuals),
+        ]
+        super().__init__(*self.panes)
+        self.maximised = False
+        self.shown: list[Pane[Any]] = []
+        self._scene = scene
+        self._recent: list[Pane[Any]] = [self.program, self.state, *self.panes]  # the first of its tabs is in front
+        self._tiling = _Tiling()
+
+    @property
+    def layout(self) -> Layout:
+        return self._tiling
+
+    @property
+    def front(self) -> Pane[Any]:
+        return self._recent[0]
+
+    def raise_pane(self, pane: Pane[Any]) -> None:
+        self._recent = list(dict.fromkeys([pane, *self._recent]))
+        if pane not in self.shown:
+            self.rearrange()
+
+    def rearrange(self) -> None:
+        self._clear_arrangement_cache()
+        self.refresh(layout=True)
+
+    def sync(self) -> None:
+        for pane in self.shown if self._scene.ready else ():
+            pane.sync()
+
+    def place(self, size: Size) -> dict[Pane[Any], Region]:
+        places = {}
+        for tabs, region in self._groups(size):
+            pane = next(pane for pane in self._recent if pane in tabs)
+            if pane.tabs != tabs:
+                pane.tabs = tabs
+                pane.restyle()
+            places[pane] = region
+        fresh, self.shown = [pane for pane in places if pane not in self.shown], list(places)
+        for pane in fresh if self._scene.ready else ():
+            with pane.reporting():
+                pane.sync()
+        return places
+
+    def _groups(self, size: Size) -> list[tuple[list[Pane[Any]], Region]]:
+        whole, (width, height) = size.region, size
+        if self.maximised:
+            return [([self.front], whole)]
+        if width < _ROOM_FOR_ALL.width or height < _ROOM_FOR_ALL.height:
+            top, bottom = whole.split_horizontal((height * 5 + 4) // 9)
+            return [(self.panes[:4], top), (self.panes[4:], bottom)]
+        left, right = whole.split_vertical(min(width * 7 // 20, 64))
+        attempts, trials = left.split_horizontal(height - min(_TRIALS_HEIGHT, height // 2))
+        side: list[tuple[list[Pane[Any]], Region]] = [([self.attempts], attempts), ([self.trials], trials)]
+        texts: list[Pane[Any]] = [self.program, self.transcript]
+        if next(pane for pane in self._recent if pane not in (self.attempts, self.trials)) is self.transcript:
+            return [*side, (texts, right)]
+        upper, lower = right.split_horizontal(height - trials.height)
+        program, state = upper.split_horizontal(upper.height * 3 // 5 + 1)
+        witness, residuals = lower.split_horizontal(lower.height * 3 // 7)
+        self._recent.sort(key=lambda pane: pane is self.transcript)
+        return [
+            *side,
+            (texts, program),
+            ([self.state], state),
+            ([self.witness], witness),
+            ([self.residuals], residuals),
+        ]
+
+
+class _Tiling(Layout):
+    name = "tiling"
+
+    def arrange(self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True) -> ArrangeResult:
+        assert isinstance(parent, Desk)
+        return [WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, pane) for pane, region in parent.place(size).items()]

@@ -1,0 +1,176 @@
+"""The debugger's screen without its actions: it keeps the panes in step with the cursor and the recording."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from textual import events
+from textual.app import ComposeResult
+
+from evoundo_engine.harness.tree import lookup
+from evoundo_engine.recording.cursor import Cursor, Position
+from evoundo_engine.recording.run import Attempt
+from evoundo_tui.marks import attempt_outcome
+from evoundo_tui.panes.desk import Desk
+from evoundo_tui.panes.headline import headline
+from evoundo_tui.panes.pane import Pane, Scene
+from evoundo_tui.panes.timeline import Timeline
+from evoundo_tui.screens.following import SLICE, TORN, keep_up, progress
+from evoundo_tui.screens.page import Page
+from evoundo_tui.session import Session
+from evoundo_tui.widgets.canvas import Bar
+from evoundo_tui.widgets.lines import Line, wrap
+
+_ROOM_FOR_A_SENTENCE: Final = 104  # columns, to fit it in two lines
+_LEARNED: Final = 300  # operations or steps of an attempt, whose secrets are then known under any name
+
+
+class DebuggerView(Page):
+    AUTO_FOCUS = "ProgramPane"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.cursor = Cursor(session.recording, session.case)
+        self.scene = Scene(self.cursor, self.go, self.reveal)
+        self.desk = Desk(self.scene)
+        self.activity: Line = ()  # such as playing, for the heading
+        self.trailing = session.follow  # whether the cursor keeps to the newest attempt
+        self._untouched = True  # the user has not moved yet
+        self._headline = Bar(self._headline_lines)
+        self._timeline = Timeline(self.scene)
+        self._learned: tuple[Attempt | None, bool] = (None, False)
+        self._had_programs = True
+
+    def body(self) -> ComposeResult:
+        self._fit_headline(self.app.size.width)
+        yield from (self._headline, self.desk, self._timeline)
+
+    def on_mount(self) -> None:
+        with self.reporting():
+            self.session.recording.scan(SLICE)
+        with self.reporting():
+            self._catch_up()
+        self.keep_up()
+
+    def on_unmount(self) -> None:
+        self.session.close()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._fit_headline(event.size.width)
+
+    def on_descendant_focus(self) -> None:
+        if isinstance(self.focused, Pane):
+            self.desk.raise_pane(self.focused)
+
+    def _fit_headline(self, width: int) -> None:
+        self._headline.styles.height = 2 if width >= _ROOM_FOR_A_SENTENCE else 3
+
+    def keep_up(self) -> None:
+        self.work(self._keep_up)
+
+    async def _keep_up(self) -> None:
+        session = self.session
+        with self.reporting():
+            await keep_up(lambda: session.recording, lambda: session.busy or session.follow, self._catch_up)
+            if session.is_own or session.fault:
+                self.app.fault = session.fault
+            if session.fault:
+                self.tell(f"{session.fault} Press {self.app.key_for('repair')} to try again.", "bad")
+            elif session.recording.torn:
+                self.tell(TORN, "warning")
+        self.footer.redraw()
+
+    def _catch_up(self) -> None:
+        cursor = self.cursor
+        if cursor.recording is not self.session.recording:
+            cursor.recording = self.session.recording
+            self.tell(f"The original stays as it is. This goes on in a copy: {cursor.recording.path}")
+        if self.scene.ready:
+            newest = len(cursor.entry.attempts) - 1
+            # A reply that is arriving is worth watching. The solver is done at once, so there the fault stays in view.
+            if self._untouched and self.session.busy and cursor.attempt_at(newest).prompted:
+                self.trailing = True
+            if self.trailing or self._untouched:
+                cursor.go(cursor.in_attempt(newest if self.trailing else 0))
+            else:
+                cursor.go(cursor.position)
+        self.sync()
+        self.footer.redraw()
+
+    def go(self, position: Position) -> None:
+        """A move of the user's."""
+        self._untouched = self.trailing = False
+        self.cursor.go(position)
+        self.sync()
+
+    def sync(self) -> None:
+        if self.scene.ready:
+            self._learn_secrets()
+            self._show_what_there_is()
+        self.desk.sync()
+        for bar in (self.title_bar, self._headline, self._timeline):
+            bar.redraw()
+
+    def restyle(self) -> None:
+        self.sync()
+
+    def reveal(self, pane: Pane[Any]) -> None:
+        self.desk.raise_pane(pane)
+        self.set_focus(pane, scroll_visible=False)
+
+    def _show_what_there_is(self) -> None:
+        """An attempt with no programs has only its transcript, so that takes their place until there are some."""
+        attempt, desk = self.cursor.attempt, self.desk
+        has_programs = bool(attempt.case or attempt.trials or not (attempt.prompted or attempt.closed))
+        if has_programs != self._had_programs:
+            self._had_programs = has_programs
+            wanted = desk.program if has_programs else desk.transcript
+            if self.focused not in (desk.attempts, desk.trials):
+                self.reveal(wanted)
+            elif not desk.maximised:
+                desk.raise_pane(wanted)
+                desk.raise_pane(desk.attempts if self.focused is desk.attempts else desk.trials)
+
+    def _learn_secrets(self) -> None:
+        attempt, veil = self.cursor.attempt, self.app.veil
+        if self._learned[0] is attempt and self._learned[1] == bool(attempt.trials):
+            return
+        self._learned = attempt, bool(attempt.trials)
+        case = attempt.case or attempt.given
+        for operation in [*case.mutation[:_LEARNED], *case.recovery[:_LEARNED]]:
+            veil.learn(getattr(operation, "value", None), operation.path)
+            for cell in operation.cells:
+                veil.learn(lookup(case.state, cell), cell)
+        steps = tape.steps[:_LEARNED] if (tape := self.cursor.tape) and not attempt.case else []
+        for edit in (edit for step in steps for edit in step.edits):
+            veil.learn([edit.old, edit.new], edit.path)
+
+    def heading(self, width: int) -> tuple[Line, Line]:
+        if not self.scene.ready:
+            return [(self.app.veil.mask(self.session.recording.header.title), "name")], ()
+        cursor, opened = self.cursor, self.cursor.opened
+        left: Line = [
+            (self.app.veil.mask(cursor.entry.name), "name"),
+            (f"  attempt {cursor.position.attempt:,} of {len(cursor.entry.attempts) - 1:,}  ", "dim"),
+            attempt_outcome(cursor.attempt, cursor.entry.has_programs),
+        ]
+        facts: list[str] = [opened.settings.protocol, opened.settings.language] if opened.settings else ["live objects"]
+        if opened.repair.get("author", "solver") != "solver" and "feedback" in opened.repair and width >= 100:
+            facts.append(f"{opened.repair['feedback']} feedback")
+        status = self.activity or ([("running  ", "warning")] if self.session.busy else ())
+        return left, [*(status or progress(cursor.recording, self.session.follow)), (" · ".join(facts), "dim")]
+
+    def _headline_lines(self, width: int) -> Sequence[Line]:
+        running = self.session.busy or self.session.follow or not self.session.recording.scanned
+        if self.scene.ready:
+            sentence = headline(self.cursor, self.app.veil, self.app.key_for, running)
+        else:
+            sentence = [("… Working." if running else "The recording holds no attempt at this case.", "warning bold")]
+        return [[" ", *line] for line in wrap(sentence, width - 2, ["  "])]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "cancel_attempt":
+            return self.session.busy
+        if action == "list_cases":
+            return len(self.session.recording.cases) > 1
+        return super().check_action(action, parameters) and (self.scene.ready or hasattr(Page, f"action_{action}"))
