@@ -1,4 +1,4 @@
-"""What a synthesizer is told about a rejected attempt. It comes from the verdict, which holds no hidden state."""
+"""What a synthesizer is told about a rejected attempt. Nothing of the hidden states is, not even a count."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -79,7 +79,9 @@ def _exact(case: Case, verdict: Verdict) -> Iterator[str]:
 def _prescriptive(case: Case, verdict: Verdict) -> Iterator[str]:
     """Each fault with what to do about it."""
     yield f"Rejected: {verdict.label}."
-    yield from _bounded([f"{each.exact}. {each.sentence}" for each in verdict.residuals] or [verdict.message])
+    yield from _bounded(f"{each.exact}. {each.sentence}" for each in verdict.residuals)
+    if verdict.reason != "residual":  # whose message can count the hidden states that passed
+        yield verdict.message
 
 
 def _bounded(lines: Iterable[str]) -> list[str]:

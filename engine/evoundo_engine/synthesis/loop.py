@@ -168,9 +168,8 @@ class RepairLoop:
         if cancel.is_set():
             raise Cancelled
         case = self.case if feedback else self.case.with_programs(Programs())
-        language, seed = self.settings.language, self.settings.seed
         return strategy.synthesizer(
-            Request(case, language, feedback, attempt, self.number, self._record, seed, self._proposing, cancel)
+            Request(case, self.settings.language, feedback, attempt, self.number, self._record, self._proposing, cancel)
         )
 
     def _recall(self, attempt: Attempt) -> str:

@@ -21,7 +21,6 @@ class Request:
     attempt: int  # from 1, or from 0 for a proposal
     case_number: int  # for the events given to `record`
     record: Callable[[Iterable[Event]], None]
-    seed: int = 0
     proposing: bool = False  # the case has no mutation yet, and the reply holds one too
     cancel: Signal = field(default_factory=Signal)  # once it is set, a slow synthesizer should raise `Cancelled`
 

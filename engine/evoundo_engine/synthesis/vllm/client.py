@@ -22,8 +22,9 @@ from evoundo_engine.synthesis.vllm.schema import reply_schema
 from evoundo_engine.synthesis.vllm.transport import ServerFault, Transport, retrying
 
 _MAX_TOKENS: Final = 8_192  # room to reason. By default a reply also takes no more than a quarter of the context
-# About a token each, erring on the high side: part of a word, a pair of marks, a digit, or a byte of other text.
+# About a token each: part of a word, a pair of marks, a digit, or two bytes of other text.
 _TOKEN: Final = re.compile(rb" ?[A-Za-z]{1,6}| ?[!-/:-@\[-`{-~]{1,2}|[\x80-\xff]{1,2}|.", re.DOTALL)
+_MARGIN: Final = 1.1  # tokenizers differ
 _TOO_LONG: Final = re.compile(r"context length|max_model_len|maximum model length")
 
 T = TypeVar("T")
@@ -79,9 +80,8 @@ class VllmSynthesizer:
         model = self._discover(request.cancel)
         messages = self.prompts.messages(request)
         limit = self._token_limit(messages, model.max_model_len)
-        # The seed differs between attempts, or one that changed nothing in the prompt would repeat itself.
-        seed = (request.seed * 1_000 + request.attempt) % 2**31
-        sampling = self._sampling | {"max_completion_tokens": limit, "seed": seed}
+        # With no seed, each attempt samples afresh. A seed would also kill a CPU engine that reads a prompt in chunks.
+        sampling = self._sampling | {"max_completion_tokens": limit}
         body: dict[str, Any] = {"model": model.id, "messages": messages, **sampling}
         body |= {"stream": True, "stream_options": {"include_usage": True}}
         if self._constrained:
@@ -152,7 +152,7 @@ class VllmSynthesizer:
         text = "".join(message["content"] for message in messages).encode()
         if len(text) + limit <= context:  # no token is shorter than a byte
             return limit
-        tokens = _TOKEN.subn(b"", text)[1]
+        tokens = math.ceil(_TOKEN.subn(b"", text)[1] * _MARGIN)
         if tokens + min(limit, usual) > context:
             needs = f"The prompt takes about {tokens:,} tokens and the reply up to {min(limit, usual):,}"
             raise NoCandidate("too long", f"{needs}, but the model's context holds {context:,}.", final=True)

@@ -17,9 +17,10 @@ BUILT_IN: Final = Path(__file__).parent / "templates"
 
 _CASE: Final = ("state", "instruction", "goal")
 _PLACEHOLDERS: Final = {
-    "system.txt": ("operations",),
+    "system.txt": ("operations", "l1"),
+    "l1.txt": (),
     "repair.txt": (*_CASE, "mutation", "rejected"),
-    "rejected.txt": ("programs", "feedback"),
+    "rejected.txt": ("witness", "recovery", "contract", "feedback"),
     "propose.txt": (*_CASE, "feedback"),
 }
 
@@ -36,6 +37,7 @@ class Prompts:
 
     def messages(self, request: Request) -> list[dict[str, str]]:
         fields = view_of(request) | {"operations": operation_list(request.language, request.proposing)}
+        fields["l1"] = self._fill("l1.txt", {}) if request.language == "L1" else ""
         fields["rejected"] = f"\n{self._fill('rejected.txt', fields)}\n" if request.feedback else ""
         task = self._fill("propose.txt" if request.proposing else "repair.txt", fields)
         return [{"role": "system", "content": self._fill("system.txt", fields)}, {"role": "user", "content": task}]
@@ -54,6 +56,6 @@ def _read(path: Path) -> str:
     known = _PLACEHOLDERS[path.name]
     for name in Template(text).get_identifiers():
         if name not in known:
-            choices = ", ".join(f"${each}" for each in known)
+            choices = ", ".join(f"${each}" for each in known) or "plain text"
             raise BadInput(f"{path}: there is no ${name} here, only {choices}. Write $$ for a dollar sign.")
     return text.strip()

@@ -145,11 +145,14 @@ class Response:
             if "event-stream" not in self._raw.getheader("Content-Type", ""):
                 yield self._raw.read()
                 return
-            for line in self._raw:
-                if line.startswith(b"data:"):
-                    if line[5:].strip() == b"[DONE]":
-                        return
-                    yield line[5:]
+            unfinished = b""
+            while data := self._raw.read1():  # quicker than reading a chunked response by lines
+                *lines, unfinished = (unfinished + data).split(b"\n")
+                for line in lines:
+                    if line.startswith(b"data:"):
+                        if line[5:].strip() == b"[DONE]":
+                            return
+                        yield line[5:]
 
 
 class _Stream(io.RawIOBase):

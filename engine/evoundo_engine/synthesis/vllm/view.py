@@ -7,10 +7,11 @@ from typing import Final
 
 from msgspec import to_builtins
 
-from evoundo_engine.harness.address import format_address
+from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.masking import MASK, Masker
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.tree import Value, lookup
+from evoundo_engine.language.behaviours import Operation
 from evoundo_engine.language.case import Case
 from evoundo_engine.language.surfaces import Cell, State
 from evoundo_engine.synthesis.synthesizer import Request
@@ -24,31 +25,37 @@ _ACTIVE: Final = re.compile(rf"(?!{MASK})<|\[(?=/?[A-Z_]+\])|[\x85\u2028\u2029]"
 
 
 def view_of(request: Request) -> dict[str, str]:
-    """The text of each placeholder that depends on the case. Only `programs` and `feedback` vary with the mode."""
+    """The text of each placeholder that depends on the case. The state's is the same in every mode."""
     masker = Masker()
     case = masker.mask(request.case)
     if masker.found_any:  # a secret can show under an innocent name before it shows under its own
         case = masker.mask(request.case)
-    contract = preview(case.contract, _WHOLE)
+    declared = map(parse_address, request.case.contract)
+    # Small models copy JSON that they are shown, so the rejected programs are in the operation list's notation.
     fields = {
         "state": _state(case),
         "instruction": preview(case.instruction, _WHOLE),
         "goal": preview(to_builtins(case.goal), _WHOLE),
-        "mutation": _program(case.mutation),
-        "programs": f'{{"witness": {_program(case.witness)}, "recovery": {_program(case.recovery)}, '
-        f'"contract": {contract}}}',
+        "mutation": f"[{', '.join(map(_as_json, case.mutation))}]",
+        "witness": "; ".join(map(_as_call, case.witness)) or "none",
+        "recovery": "; ".join(map(_as_call, case.recovery)) or "none",
+        "contract": "; ".join(masker.mask(list(map(format_address, declared)))) or "none",
         "feedback": masker.mask(request.feedback),
     }
     return {name: _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) for name, text in fields.items()}
 
 
-def _program(program: object) -> str:
-    return f"[{', '.join(map(_operation, to_builtins(program)))}]"
+def _as_json(operation: Operation) -> str:
+    return "{" + ", ".join(f'"{name}": {text}' for name, text in _fields(operation).items()) + "}"
 
 
-def _operation(fields: dict[str, Value]) -> str:
-    limits = {"value": MAX_VALUE_CHARACTERS}
-    return "{" + ", ".join(f'"{name}": {preview(fields[name], limits.get(name, _WHOLE))}' for name in fields) + "}"
+def _as_call(operation: Operation) -> str:
+    return f"{operation.op}({', '.join(f'{name}={text}' for name, text in _fields(operation).items() if name != 'op')})"
+
+
+def _fields(operation: Operation) -> dict[str, str]:
+    fields = to_builtins(operation).items()
+    return {name: preview(value, MAX_VALUE_CHARACTERS if name == "value" else _WHOLE) for name, value in fields}
 
 
 def _state(case: Case) -> str:
