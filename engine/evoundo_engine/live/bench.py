@@ -1,0 +1,97 @@
+"""Runs the user's functions on one copy of their harness, which is staged before each trial and reset after it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from evoundo_engine.harness.tree import Value
+from evoundo_engine.live.awaiting import Awaiter
+from evoundo_engine.live.copying import copied
+from evoundo_engine.live.describing import Describer
+from evoundo_engine.live.grafting import Graft
+from evoundo_engine.live.shielding import Shield
+from evoundo_engine.live.snapshot import Snapshot
+from evoundo_engine.live.trials import Trial
+from evoundo_engine.live.validity import complaints
+from evoundo_engine.live.view import View
+
+
+class Bench:
+    def __init__(
+        self,
+        original: Snapshot,
+        apply: Callable[[Any], Any],
+        revert: Callable[[Any, Any], object],
+        assume: Callable[[Any], object] | None,
+    ) -> None:
+        self.shield = Shield(original)
+        self.own = View(copied(original))
+        self.sources: list[View] = []  # other trees that a state may take values from
+        self._apply = apply
+        self._revert = revert
+        self._assume = assume
+        self._describer = Describer()
+        self._awaiter = Awaiter()
+
+    def observe(self, state: Value) -> Trial:
+        """A round trip on any state."""
+        before = self.stage(state)[0]
+        try:
+            return self._round_trip(state, before, self.shield.inspect)
+        finally:
+            self._reset(before)
+
+    def judge(self, state: Value) -> Trial | None:
+        """A round trip, or `None` if `state` is not one that the functions have to handle."""
+        before, graft = self.stage(state)
+        try:
+            if not self._is_assumed(before.root):
+                return None
+            trial = self._round_trip(state, before)
+            if trial.passed:
+                return trial
+            if trial.raised_by == "apply" and trial.came_back:
+                return None
+            # Validators are the user's code too, so they run only where they could spare a false alarm.
+            before.restore()
+            broken = [(like, found) for item, like in graft.edited if (found := complaints(item))]
+            if broken:
+                self._reset(before)
+            return None if any(found - complaints(like) for like, found in broken) else trial
+        finally:
+            self._reset(before)
+
+    def stage(self, state: Value) -> tuple[Snapshot, Graft]:
+        graft = Graft(self.own, *self.sources)
+        root = graft.place(state, self.own.whole)
+        graft.commit()
+        return Snapshot(root, self.own.snapshot.sight), graft
+
+    def close(self) -> None:
+        self._awaiter.close()
+
+    def _is_assumed(self, root: Any) -> bool:
+        try:
+            return self._assume is None or bool(self._awaiter.result(self._assume(root)))
+        except LookupError:  # it asks about an entry that this state lacks
+            return False
+
+    def _round_trip(self, state: Value, before: Snapshot, midway: Callable[[], object] = bool) -> Trial:
+        try:
+            witness = self._awaiter.result(self._apply(before.root))
+        except Exception as error:
+            applied = before.later()
+            return Trial(state, before, applied, applied, self._describer, "apply", error)
+        applied = before.later()
+        midway()
+        try:
+            self._awaiter.result(self._revert(before.root, witness))
+        except Exception as error:
+            return Trial(state, before, applied, before.later(), self._describer, "revert", error)
+        return Trial(state, before, applied, before.later(), self._describer)
+
+    def _reset(self, before: Snapshot) -> None:
+        try:
+            before.restore()
+            self.own.snapshot.restore()
+        finally:
+            self.shield.restore()

@@ -1,0 +1,100 @@
+"""Trees of live objects as JSON. An object is named, never printed: its `repr` could leak, raise or run on."""
+
+from collections.abc import Hashable
+from enum import Enum
+from functools import partial
+from math import isfinite
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any, Final
+
+from evoundo_engine.harness.address import format_address
+from evoundo_engine.harness.tree import Path, Value
+from evoundo_engine.live.leaves import KIND, SCALARS, Held, Kind, is_value, leaf
+from evoundo_engine.live.snapshot import Snapshot
+from evoundo_engine.live.view import View
+
+ROOT: Final = "harness"  # a harness with no keys of its own stands under this one
+EXTRAS: Final = "look_into"  # and here stand the named objects that it does not reach
+TYPE: Final = "<type>"
+
+_LONGEST_INTEGER: Final = 10_000  # in bits; Python refuses to print much more
+
+
+class Describer:
+    """Gives each leaf one text, and no two the same: the second `<Client>` is `<Client #2>`."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Held, str] = {}
+        self._counts: dict[str, int] = {}
+
+    def state(self, snapshot: Snapshot, *, observed: bool = False) -> dict[str, Value]:
+        view = View(snapshot, observed=observed)
+        tree = view.whole if snapshot.entries[id(snapshot.root)][1].keyed else {ROOT: view.whole}
+        if snapshot.extras:
+            tree = {**tree, EXTRAS: [view.tree(item) for item in snapshot.extras]}
+        state: dict[str, Value] = self.describe(tree)
+        return state
+
+    def describe(self, tree: Value) -> Value:
+        cls = type(tree)
+        if cls is str:
+            return tree if tree.isascii() else tree.encode(errors="backslashreplace").decode()
+        if cls is dict:
+            members = tree.items()
+            if KIND in tree and issubclass(type(tree[KIND].item), set | frozenset):  # their own order is chance
+                members = sorted(members, key=lambda member: (member[0] is not KIND, self._key(member[0])))
+            return {self._key(key): self.describe(child) for key, child in members}
+        if cls is list:
+            return [self.describe(child) for child in tree]
+        if cls is Kind:
+            return f"<type {_name(type(tree.item))}>"
+        if cls is Held:
+            return self._text(tree)
+        if cls is float and not isfinite(tree):
+            return f"<{tree}>"
+        return self._text(leaf(tree)) if cls is int and tree.bit_length() > _LONGEST_INTEGER else tree
+
+    def address(self, path: Path) -> str:
+        return format_address(tuple(key if type(key) is int else self._key(key) for key in path))
+
+    def _key(self, key: Hashable) -> str:
+        if key is KIND:
+            return TYPE
+        text: str = self.describe(key if type(key) is str or type(key) is Held else leaf(key))
+        return text
+
+    def _text(self, held: Held) -> str:
+        if held not in self._texts:
+            label = self.describe(_label(held))
+            count = self._counts[label] = self._counts.get(label, 0) + 1
+            self._texts[held] = f"<{label}>" if count == 1 else f"<{label} #{count}>"
+        return self._texts[held]
+
+
+def _label(held: Held) -> str:
+    item, cls = held.item, type(held.item)
+    if cls is int and item.bit_length() > _LONGEST_INTEGER:
+        return f"int of {item.bit_length():,} bits"
+    if cls is bytes:
+        return f"{len(item):,} bytes"
+    if cls in SCALARS or (cls is tuple and all(type(each) in (str, int, bool) for each in item)):
+        return repr(item)
+    if is_value(cls):
+        return f"{cls.__name__} {item}"
+    if issubclass(cls, Enum):
+        return f"{cls.__name__}.{item._name_}"
+    if isinstance(held.key, tuple) and held.key[:1] == ("levels up",):
+        return f"the {_name(cls)} {held.key[1]} up"
+    if cls is partial:
+        return f"partial of {_label(leaf(item.func))}"
+    if cls is MethodType:
+        return f"method {_name(item.__func__ if type(item.__func__) is FunctionType else type(item.__func__))}"
+    if cls is FunctionType or cls is BuiltinFunctionType:
+        return f"function {_name(item)}"
+    if cls is ModuleType:
+        return f"module {item.__name__}"
+    return f"class {_name(item)}" if issubclass(cls, type) else _name(cls)
+
+
+def _name(named: Any) -> str:
+    return str(named.__qualname__).rpartition("<locals>.")[2]

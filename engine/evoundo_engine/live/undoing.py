@@ -1,0 +1,83 @@
+"""Takes one change out of a harness that has moved on.
+
+A container that the harness had before the change, and still has, is pinned: it is merged by itself, wherever it now
+stands, and its parents know it by identity. Any other is compared by value, as part of the pinned one above it.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from evoundo_engine.errors import Conflict
+from evoundo_engine.harness.masking import Masker
+from evoundo_engine.harness.merge import merge
+from evoundo_engine.live.describing import Describer
+from evoundo_engine.live.grafting import Graft
+from evoundo_engine.live.locating import Locations
+from evoundo_engine.live.shapes import pairs
+from evoundo_engine.live.snapshot import Entry, Snapshot, inner
+from evoundo_engine.live.view import View
+
+
+def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
+    since = after.changes()
+    pinned = _pinned(before, after, now, since)
+    base, ours, theirs = (View(snapshot, pinned) for snapshot in (after, now, before))
+    graft = Graft(ours, theirs, base)
+    locations, conflicts = None, []
+    for key in _to_merge(before, after, pinned):
+        item = now.entries[key][0]
+        if not any(id(each[0]) in since for each in after.beneath(item, pinned)):
+            graft.restore(item, before)
+            continue
+        locations = locations or Locations(now)
+        standing, earlier = ours.tree(item), theirs.tree(item)
+        merged = merge(base.tree(item), standing, earlier, locations.path(item))
+        conflicts += merged.conflicts
+        if merged.value is not standing and not conflicts:
+            graft.overwrite(item, merged.value, standing, earlier)
+    if conflicts:
+        addresses = Masker().mask(list(dict.fromkeys(map(Describer().address, conflicts))))
+        more = f" and {len(addresses) - 3:,} more" if len(addresses) > 3 else ""
+        raise Conflict(f"Later edits overlap at {', '.join(addresses[:3])}{more}. Nothing was touched.", addresses)
+    graft.commit()
+
+
+def _pinned(before: Snapshot, after: Snapshot, now: Snapshot, since: Iterable[int]) -> set[int]:
+    altered = set(after.altered)
+    # A frozen container is a value: that the same one is also in use elsewhere says nothing.
+    pinned = {
+        key for key, entry in now.entries.items() if key in before.entries and (not entry[1].frozen or key in altered)
+    }
+    # If later work set a container aside and put a copy in its place, the change lives on in the copy.
+    versions, seen = [(key, key) for key in since if key in now.entries], set()
+    for old, new in versions:
+        successors = _by_name(now.entries[new])
+        for name, child in _by_name(after.entries[old]).items():
+            successor = id(successors.get(name))
+            if id(child) in after.entries and successor in now.entries and successor not in after.entries:
+                if id(child) in pinned:
+                    pinned.difference_update(id(entry[0]) for entry in after.beneath(child, {old}))
+                elif successor not in seen:
+                    seen.add(successor)
+                    versions.append((id(child), successor))
+    return pinned | {id(root) for root in (before.root, *before.extras)}
+
+
+def _by_name(entry: Entry) -> dict[str, Any]:
+    return {name: child for name, child in pairs(entry[2]) if type(name) is str} if entry[1].keyed else {}
+
+
+def _to_merge(before: Snapshot, after: Snapshot, pinned: set[int]) -> list[int]:
+    """The pinned containers that the change wrote, or that are the nearest above another that it wrote."""
+    found = dict.fromkeys(after.altered)
+    queue = [key for key in found if key not in pinned]
+    parents: dict[int, list[int]] = {}
+    for key, entry in before.entries.items() if queue else ():
+        for child in map(id, inner(entry)):
+            if child in before.entries and child not in pinned:
+                parents.setdefault(child, []).append(key)
+    for key in queue:
+        new = [parent for parent in parents.get(key, ()) if parent not in found]
+        found.update(dict.fromkeys(new))
+        queue += new
+    return [key for key in found if key in pinned]

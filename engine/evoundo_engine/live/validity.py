@@ -1,0 +1,42 @@
+"""Whether a record's own type allows what a counterfactual put in it."""
+
+import dataclasses
+from contextlib import suppress
+from typing import Any, get_type_hints
+
+import msgspec
+
+from evoundo_engine.live.leaves import SCALARS
+from evoundo_engine.live.shapes import descends_from
+
+
+def complaints(item: Any) -> set[str]:
+    """The fields that break their annotations, and "" if the class refuses the whole. This runs its validators."""
+    cls = type(item)
+    try:
+        if descends_from(cls, "pydantic", "BaseModel"):
+            cls.model_validate({name: getattr(item, name) for name in cls.model_fields}, by_name=True, by_alias=False)
+            return set()
+        if isinstance(item, msgspec.Struct):
+            cls(**msgspec.structs.asdict(item))
+        elif hasattr(cls, "__dataclass_fields__"):
+            dataclasses.replace(item)
+        else:
+            return set()
+    except Exception:
+        return {"", *_mistyped(item)}
+    return _mistyped(item)
+
+
+def _mistyped(item: Any) -> set[str]:
+    hints = {}
+    with suppress(Exception):  # an annotation may name what only a type checker imports
+        hints = get_type_hints(type(item), include_extras=True)
+    found = set()
+    for name, hint in hints.items():
+        if type(value := getattr(item, name, None)) in SCALARS:
+            try:
+                msgspec.convert(value, hint)
+            except (msgspec.ValidationError, TypeError):
+                found.add(name)
+    return found

@@ -1,0 +1,113 @@
+"""A snapshot as a tree, for the one diff, merge and diagnosis."""
+
+from collections import defaultdict
+from collections.abc import Container, Hashable
+from functools import cached_property
+from typing import Any, Final
+
+from evoundo_engine.harness.tree import Value
+from evoundo_engine.live.leaves import KIND, SCALARS, Held, Kind, leaf
+from evoundo_engine.live.shapes import Contents, Shape, pairs
+from evoundo_engine.live.snapshot import Snapshot
+
+_DEEPEST: Final = 60  # the diff and the merge recurse, so what lies deeper is compared whole
+_LARGEST_REPEAT: Final = 1000  # a larger shared container unfolds only once, or a tree could grow exponentially
+
+
+class View:
+    """Records are dicts of their attributes, and sets are dicts of `True`.
+
+    A `pinned` container is a leaf, known by its identity. An `observed` view leaves out mere bookkeeping.
+    """
+
+    def __init__(self, snapshot: Snapshot, pinned: Container[int] = (), *, observed: bool = False) -> None:
+        self.snapshot = snapshot
+        self.origins: dict[int, tuple[Value, Any]] = {}  # by the identity of a tree's node: it, and what it shows
+        self._pinned = pinned
+        self._observed = observed
+        self._open: dict[int, int] = {}  # the containers above the current one, with their depths
+        self._done: dict[int, tuple[Value, int, int]] = {}  # each one's tree, size and depth
+        self._folded: dict[int, Held] = {}
+        self._size = 0
+
+    @cached_property
+    def whole(self) -> Value:
+        return self.tree(self.snapshot.root)
+
+    def origin(self, node: Value) -> Any:
+        """The live container that a node shows, or `None`."""
+        return self.origins.get(id(node), (None, None))[1]
+
+    def tree(self, item: Any) -> Value:
+        _, shape, contents = self.snapshot.entries[id(item)]
+        start, depth = self._size, len(self._open)
+        self._size += len(contents) + 1
+        self._open[id(item)] = depth
+        node = self._unfold(item, shape, contents)
+        del self._open[id(item)]
+        self._done[id(item)] = node, self._size - start, depth
+        self.origins[id(node)] = node, item
+        return node
+
+    def key(self, item: Any) -> Hashable:
+        """Only text and integers stand for themselves: a dict takes `1`, `1.0` and `True` as one key."""
+        if type(item) is str or type(item) is int:
+            return item
+        return self._fold(item) if id(item) in self.snapshot.entries else leaf(item)
+
+    def _unfold(self, item: Any, shape: Shape, contents: Contents) -> Value:
+        cls, value = type(item), self._value
+        node: Value
+        if shape.keyed:
+            entries = pairs(contents)
+            if self._observed and cls is not dict:
+                entries = [(key, child) for key, child in entries if not self._is_bookkeeping(item, shape, key, child)]
+            node = {
+                key if type(key) is str else self.key(key): child if type(child) in SCALARS else value(child)
+                for key, child in entries
+            }
+        elif issubclass(cls, set | frozenset):
+            node = dict.fromkeys(map(self.key, contents), True)
+        else:
+            node = [child if type(child) in SCALARS else value(child) for child in contents]
+        if cls is dict or cls is list:
+            return node
+        return [*node, Kind(item, cls)] if type(node) is list else {KIND: Kind(item, cls), **node}
+
+    def _value(self, item: Any) -> Value:
+        key = id(item)
+        if key not in self.snapshot.entries or key in self._pinned:
+            return leaf(item)
+        if key in self._open:
+            return Held(item, ("levels up", len(self._open) - self._open[key]), self.snapshot)
+        if key in self._done:
+            node, size, depth = self._done[key]
+            if size > _LARGEST_REPEAT or len(self._open) - depth + min(size, _DEEPEST) > _DEEPEST * 1.5:
+                return self._fold(item)
+            self._size += size
+            return node
+        return self.tree(item) if len(self._open) < _DEEPEST else self._fold(item)
+
+    def _fold(self, item: Any) -> Held:
+        """A container as one leaf, which equals another that holds the same throughout."""
+        if id(item) in self._pinned:
+            return leaf(item)
+        if id(item) not in self._folded:
+            entries = list(self.snapshot.beneath(item, self._pinned))
+            numbers = {id(entry[0]): number for number, entry in enumerate(entries)}
+            rows: list[object] = []
+            for each, shape, contents in entries:
+                row = tuple(numbers[id(child)] if id(child) in numbers else leaf(child) for child in contents)
+                unordered = issubclass(type(each), set | frozenset)
+                rows += type(each), frozenset(pairs(row)) if shape.keyed else frozenset(row) if unordered else row
+            self._folded[id(item)] = Held(item, tuple(rows), self.snapshot)
+        return self._folded[id(item)]
+
+    def _is_bookkeeping(self, item: Any, shape: Shape, key: Any, child: Any) -> bool:
+        """Whether merely reading an entry, or assigning it the value that it had, could have made it."""
+        if shape.fixed:
+            return key in shape.derived
+        if not isinstance(item, defaultdict) or type(child) is not item.default_factory:
+            return False
+        entry = self.snapshot.entries.get(id(child))
+        return not entry[2] if entry else type(child) in SCALARS and not child
