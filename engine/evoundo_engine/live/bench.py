@@ -11,7 +11,7 @@ from evoundo_engine.live.grafting import Graft
 from evoundo_engine.live.shielding import Shield
 from evoundo_engine.live.snapshot import Snapshot
 from evoundo_engine.live.trials import Trial
-from evoundo_engine.live.validity import complaints
+from evoundo_engine.live.validity import complaints, is_typed
 from evoundo_engine.live.view import View
 
 
@@ -29,42 +29,36 @@ class Bench:
         self._apply = apply
         self._revert = revert
         self._assume = assume
-        self._describer = Describer()
+        self._describer = Describer(self.own.snapshot)
         self._awaiter = Awaiter()
 
     def observe(self, state: Value) -> Trial:
         """A round trip on any state."""
-        before = self.stage(state)[0]
+        before, trial = self.stage(state)[0], None
         try:
-            return self._round_trip(state, before, self.shield.inspect)
+            return (trial := self._round_trip(state, before, self.shield.inspect))
         finally:
-            self._reset(before)
+            self._reset(before, trial)
 
     def judge(self, state: Value) -> Trial | None:
         """A round trip, or `None` if `state` is not one that the functions have to handle."""
-        before, graft = self.stage(state)
+        (before, graft), trial = self.stage(state), None
         try:
-            if not self._is_assumed(before.root):
-                return None
-            trial = self._round_trip(state, before)
-            if trial.passed:
-                return trial
-            if trial.raised_by == "apply" and trial.came_back:
-                return None
-            # Validators are the user's code too, so they run only where they could spare a false alarm.
-            before.restore()
-            broken = [(like, found) for item, like in graft.edited if (found := complaints(item))]
-            if broken:
-                self._reset(before)
-            return None if any(found - complaints(like) for like, found in broken) else trial
+            if self._is_assumed(before.root):
+                trial = self._round_trip(state, before)
         finally:
-            self._reset(before)
+            self._reset(before, trial)
+        if trial is None or trial.passed:
+            return trial
+        # Validators are the user's code too, so they run only where they could spare a false alarm.
+        refused = trial.raised_by == "apply" and trial.came_back
+        return None if refused or self._breaks_a_type(before, graft) else trial
 
     def stage(self, state: Value) -> tuple[Snapshot, Graft]:
         graft = Graft(self.own, *self.sources)
         root = graft.place(state, self.own.whole)
         graft.commit()
-        return Snapshot(root, self.own.snapshot.sight), graft
+        return self.own.snapshot.later(root), graft
 
     def close(self) -> None:
         self._awaiter.close()
@@ -89,9 +83,22 @@ class Bench:
             return Trial(state, before, applied, before.later(), self._describer, "revert", error)
         return Trial(state, before, applied, before.later(), self._describer)
 
-    def _reset(self, before: Snapshot) -> None:
+    def _breaks_a_type(self, before: Snapshot, graft: Graft) -> bool:
+        """Whether the state has a record that its class would refuse, in a way that the user's own does not share."""
+        records = [(item, like) for item, like in graft.edited if is_typed(item)]
+        if not records:
+            return False
         try:
             before.restore()
-            self.own.snapshot.restore()
+            found = [(complaints(item), like) for item, like in records]
+            self._reset(before, None)
+            return any(broken - complaints(like) for broken, like in found if broken)
+        finally:
+            self._reset(before, None)
+
+    def _reset(self, before: Snapshot, trial: Trial | None) -> None:
+        try:
+            before.restore(trial.recovered if trial else None)
+            self.own.snapshot.restore(before)
         finally:
             self.shield.restore()

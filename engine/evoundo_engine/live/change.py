@@ -36,8 +36,8 @@ class Change:
     @property
     def addresses(self) -> list[str]:
         """Where the block changed the harness, whether or not that was kept."""
-        describer = Describer()
-        differences = diff(describer.state(self._before, observed=True), describer.state(self._latest, observed=True))
+        describer = Describer(self._before)
+        differences = diff(describer.state(self._before), describer.state(self._latest))
         return list(dict.fromkeys(format_address(difference.path) for difference in differences))
 
     @property

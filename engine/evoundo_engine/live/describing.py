@@ -23,12 +23,18 @@ _LONGEST_INTEGER: Final = 10_000  # in bits; Python refuses to print much more
 class Describer:
     """Gives each leaf one text, and no two the same: the second `<Client>` is `<Client #2>`."""
 
-    def __init__(self) -> None:
+    def __init__(self, first: Snapshot | None = None) -> None:
+        """States that are all later than `first` share what they have in common with it."""
         self._texts: dict[Held, str] = {}
         self._counts: dict[str, int] = {}
+        self._first = first and View(first, observed=True)
+        self._described: dict[int, Value] = {}  # by node, of the first state
 
-    def state(self, snapshot: Snapshot, *, observed: bool = False) -> dict[str, Value]:
-        view = View(snapshot, observed=observed)
+    def view(self, snapshot: Snapshot) -> View:
+        return self._first.at(snapshot) if self._first else View(snapshot, observed=True)
+
+    def state(self, snapshot: Snapshot) -> dict[str, Value]:
+        view = self.view(snapshot)
         tree = view.whole if snapshot.entries[id(snapshot.root)][1].keyed else {ROOT: view.whole}
         if snapshot.extras:
             tree = {**tree, EXTRAS: [view.tree(item) for item in snapshot.extras]}
@@ -39,13 +45,12 @@ class Describer:
         cls = type(tree)
         if cls is str:
             return tree if tree.isascii() else tree.encode(errors="backslashreplace").decode()
-        if cls is dict:
-            members = tree.items()
-            if KIND in tree and issubclass(type(tree[KIND].item), set | frozenset):  # their own order is chance
-                members = sorted(members, key=lambda member: (member[0] is not KIND, self._key(member[0])))
-            return {self._key(key): self.describe(child) for key, child in members}
-        if cls is list:
-            return [self.describe(child) for child in tree]
+        if cls is dict or cls is list:
+            if (described := self._described.get(id(tree))) is None:
+                described = self._map(tree) if cls is dict else [self.describe(child) for child in tree]
+                if self._first and self._first.origin(tree) is not None:
+                    self._described[id(tree)] = described
+            return described
         if cls is Kind:
             return f"<type {_name(type(tree.item))}>"
         if cls is Held:
@@ -56,6 +61,12 @@ class Describer:
 
     def address(self, path: Path) -> str:
         return format_address(tuple(key if type(key) is int else self._key(key) for key in path))
+
+    def _map(self, tree: dict[Hashable, Value]) -> dict[str, Value]:
+        keys = list(tree)
+        if KIND in tree and issubclass(type(tree[KIND].item), set | frozenset):  # their own order is chance
+            keys[1:] = sorted(keys[1:], key=self._key)
+        return {self._key(key): self.describe(tree[key]) for key in keys}
 
     def _key(self, key: Hashable) -> str:
         if key is KIND:

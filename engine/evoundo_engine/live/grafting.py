@@ -57,8 +57,8 @@ class Graft:
         if type(wanted) is not dict and type(wanted) is not list:
             return wanted
         for view in (self._current, *self._others):
-            if id(wanted) in view.origins:
-                return self._revive(view.origin(wanted), view.snapshot)
+            if (item := view.origin(wanted)) is not None:
+                return self._revive(item, view.snapshot)
         if type(earlier) is type(wanted) and self._was_displaced(earlier) and identical(wanted, earlier):
             return self.place(earlier)
         like, shape = kind_of(wanted)

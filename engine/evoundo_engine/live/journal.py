@@ -17,18 +17,18 @@ class Journal:
         self._name = name
         self._before = before
         self._describer = Describer()
-        self._start = self._describer.state(before, observed=True)
+        self._start = self._describer.state(before)
         self._case = RecordedCase(path, name, "guard", self._start)
 
     def settled(self, after: Snapshot, kept: bool, error: BaseException | None) -> None:
-        applied = self._describer.state(after, observed=True)
+        applied = self._describer.state(after)
         steps = steps_between(self._start, applied, "mutation", "edit")
         verdict: Verdict | None = None
         if kept:
             message = "The edit was kept, and can be undone."
             verdict = Verdict(self._name, True, "sampled", message=message)
         else:
-            recovered = self._describer.state(self._before.later(), observed=True)
+            recovered = self._describer.state(self._before.later())
             steps += steps_between(applied, recovered, "recovery", "roll back")
             cause = "The check failed" if error is None else f"{type(error).__name__} was raised"
             message = f"{cause}, so the edit was rolled back."
@@ -38,8 +38,8 @@ class Journal:
         del self._case, self._start  # a change may be held for long
 
     def undid(self, now: Snapshot, conflict: Conflict | None) -> None:
-        name, start = f"undo {self._name}", self._describer.state(now, observed=True)
-        steps = steps_between(start, self._describer.state(now.later(), observed=True), "recovery", "undo")
+        name, start = f"undo {self._name}", self._describer.state(now)
+        steps = steps_between(start, self._describer.state(now.later()), "recovery", "undo")
         message = str(conflict or "The edit was undone, and other edits were kept.")
         verdict = None if conflict else Verdict(name, True, "sampled", message=message)
         events = [*trial(steps), *closing("conflict" if conflict else "undone", message, verdict)]

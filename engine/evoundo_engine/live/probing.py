@@ -18,7 +18,6 @@ from evoundo_engine.live.scouting import scouts
 from evoundo_engine.live.shrinking import Shrinker
 from evoundo_engine.live.snapshot import Snapshot
 from evoundo_engine.live.trials import Trial
-from evoundo_engine.live.view import View
 from evoundo_engine.verifier.verdict import Score, Verdict
 
 H = TypeVar("H")
@@ -119,7 +118,7 @@ class _Probe:
         aims = Aims(own.state)
         for trial in (own, *map(bench.observe, scouts(own.state, apply))):
             if trial.applied.altered:
-                views = View(trial.before), View(trial.applied)
+                views = bench.own.at(trial.before), bench.own.at(trial.applied)
                 bench.sources += views
                 aims.learn(*views, scouted=trial is not own)
         for state in aims.states():

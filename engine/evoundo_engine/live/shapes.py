@@ -23,7 +23,6 @@ _FIELDS_SET = frozenset({"__pydantic_fields_set__", "__fields_set__"})
 _PLAIN_READERS: dict[type, Callable[[Any], Contents]] = {
     dict: lambda item: (*item, *item.values()),
     list: tuple,
-    set: tuple,
     tuple: tuple,
 }
 
@@ -88,6 +87,12 @@ class Shape:
         else:
             methods.clear(item)
             (methods.update if self.base is set else methods.extend)(item, contents)
+
+
+class Set(Shape):
+    def _read(self, item: Any) -> Contents:
+        """In an order of its own, since a set's can change while its members do not."""
+        return tuple(sorted(set.__iter__(item), key=id))
 
 
 class Immutable(Shape):
@@ -187,7 +192,7 @@ _BUILT_IN: dict[type, type[Shape]] = {
     dict: Map,
     list: Shape,
     deque: Shape,
-    set: Shape,
+    set: Set,
     tuple: Immutable,
     frozenset: Immutable,
 }

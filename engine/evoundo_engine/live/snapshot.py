@@ -5,6 +5,7 @@ It is flat: each container stands once, under its identity, so sharing, cycles a
 
 import copy
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 from operator import is_
 from typing import Any, TypeAlias
 
@@ -59,14 +60,16 @@ class Snapshot:
         sight.add(harness)
         return cls(harness, sight, [item for item, _ in sight.objects.values()])
 
-    def later(self) -> "Snapshot":
+    def later(self, root: Any = None) -> "Snapshot":
         """The same containers as they are now, whether or not the harness still has them, and the new ones."""
         altered = self.changes()
         later = copy.copy(self)
+        vars(later).pop("_parents", None)
         later.altered = list(altered)
-        if altered:
+        later.root = self.root if root is None else root
+        if altered or later.root is not self.root:
             later.entries = self.entries | altered
-            later._take([child for entry in altered.values() for child in entry[2]])
+            later._take([later.root, *(child for entry in altered.values() for child in entry[2])])
         return later
 
     def changes(self) -> dict[int, Entry]:
@@ -92,6 +95,24 @@ class Snapshot:
                 if key in self.entries and key not in seen and key not in stop:
                     seen.add(key)
                     queue.append(self.entries[key])
+
+    def above(self, keys: Iterable[int], stop: Container[int] = ()) -> list[int]:
+        """These containers and all that reach them, up to and with the nearest in `stop`."""
+        found = list(keys)
+        seen = set(found)
+        for key in found:
+            if key not in stop:
+                found += [parent for parent in self._parents.get(key, ()) if parent not in seen]
+                seen.update(self._parents.get(key, ()))
+        return found
+
+    @cached_property
+    def _parents(self) -> dict[int, list[int]]:
+        parents: dict[int, list[int]] = {}
+        for key, entry in self.entries.items():
+            for child in self.entries.keys() & map(id, inner(entry)):
+                parents.setdefault(child, []).append(key)
+        return parents
 
     def _take(self, level: list[Any]) -> None:
         entries, sight = self.entries, self.sight

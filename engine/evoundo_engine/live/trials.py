@@ -12,7 +12,6 @@ from evoundo_engine.harness.tree import Value, lookup
 from evoundo_engine.language.surfaces import observed
 from evoundo_engine.live.describing import TYPE, Describer
 from evoundo_engine.live.snapshot import Snapshot
-from evoundo_engine.live.view import View
 
 _LENIENT_SURFACES: Final = ("listeners", "resources")  # as in a case, an empty event and a handle do not count
 
@@ -31,7 +30,7 @@ class Trial:
     def came_back(self) -> bool:
         if not self.recovered.altered:
             return True
-        return equivalent(*(_lenient(View(each, observed=True).whole) for each in (self.before, self.recovered)))
+        return equivalent(*(_lenient(self.describer.view(each).whole) for each in (self.before, self.recovered)))
 
     @property
     def passed(self) -> bool:
@@ -40,7 +39,7 @@ class Trial:
     @cached_property
     def described(self) -> list[dict[str, Value]]:
         """The state before, once applied, and once recovered."""
-        return [self.describer.state(each, observed=True) for each in (self.before, self.applied, self.recovered)]
+        return [self.describer.state(each) for each in (self.before, self.applied, self.recovered)]
 
     @cached_property
     def residuals(self) -> list[Residual]:

@@ -8,13 +8,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from evoundo_engine.errors import Conflict
+from evoundo_engine.harness.diff import diff
+from evoundo_engine.harness.equivalence import equivalent
 from evoundo_engine.harness.masking import Masker
 from evoundo_engine.harness.merge import merge
+from evoundo_engine.harness.tree import Path, Value, lookup
 from evoundo_engine.live.describing import Describer
 from evoundo_engine.live.grafting import Graft
+from evoundo_engine.live.leaves import Kind
 from evoundo_engine.live.locating import Locations
 from evoundo_engine.live.shapes import pairs
-from evoundo_engine.live.snapshot import Entry, Snapshot, inner
+from evoundo_engine.live.snapshot import Entry, Snapshot
 from evoundo_engine.live.view import View
 
 
@@ -23,16 +27,18 @@ def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
     pinned = _pinned(before, after, now, since)
     base, ours, theirs = (View(snapshot, pinned) for snapshot in (after, now, before))
     graft = Graft(ours, theirs, base)
-    locations, conflicts = None, []
-    for key in _to_merge(before, after, pinned):
+    locations: Locations | None = None
+    conflicts: list[Path] = []
+    for key in filter(pinned.__contains__, before.above(after.altered, pinned)):
         item = now.entries[key][0]
         if not any(id(each[0]) in since for each in after.beneath(item, pinned)):
             graft.restore(item, before)
             continue
         locations = locations or Locations(now)
         standing, earlier = ours.tree(item), theirs.tree(item)
-        merged = merge(base.tree(item), standing, earlier, locations.path(item))
-        conflicts += merged.conflicts
+        start, path = base.tree(item), locations.path(item)
+        merged = merge(start, standing, earlier, path)
+        conflicts += merged.conflicts or [(*path, *at) for at in _hybrids(start, standing, merged.value)]
         if merged.value is not standing and not conflicts:
             graft.overwrite(item, merged.value, standing, earlier)
     if conflicts:
@@ -40,6 +46,12 @@ def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
         more = f" and {len(addresses) - 3:,} more" if len(addresses) > 3 else ""
         raise Conflict(f"Later edits overlap at {', '.join(addresses[:3])}{more}. Nothing was touched.", addresses)
     graft.commit()
+
+
+def _hybrids(base: Value, ours: Value, merged: Value) -> list[Path]:
+    """Where the undo would give a container another class, though later work edited it as the class that it is."""
+    retyped = [each.path[:-1] for each in diff(ours, merged) if Kind in (type(each.old), type(each.new))]
+    return [path for path in retyped if not equivalent(lookup(base, path), lookup(ours, path))]
 
 
 def _pinned(before: Snapshot, after: Snapshot, now: Snapshot, since: Iterable[int]) -> set[int]:
@@ -65,19 +77,3 @@ def _pinned(before: Snapshot, after: Snapshot, now: Snapshot, since: Iterable[in
 
 def _by_name(entry: Entry) -> dict[str, Any]:
     return {name: child for name, child in pairs(entry[2]) if type(name) is str} if entry[1].keyed else {}
-
-
-def _to_merge(before: Snapshot, after: Snapshot, pinned: set[int]) -> list[int]:
-    """The pinned containers that the change wrote, or that are the nearest above another that it wrote."""
-    found = dict.fromkeys(after.altered)
-    queue = [key for key in found if key not in pinned]
-    parents: dict[int, list[int]] = {}
-    for key, entry in before.entries.items() if queue else ():
-        for child in map(id, inner(entry)):
-            if child in before.entries and child not in pinned:
-                parents.setdefault(child, []).append(key)
-    for key in queue:
-        new = [parent for parent in parents.get(key, ()) if parent not in found]
-        found.update(dict.fromkeys(new))
-        queue += new
-    return [key for key in found if key in pinned]

@@ -7,7 +7,11 @@ from typing import Any, get_type_hints
 import msgspec
 
 from evoundo_engine.live.leaves import SCALARS
-from evoundo_engine.live.shapes import descends_from
+from evoundo_engine.live.shapes import Record, descends_from, shape_of
+
+
+def is_typed(item: Any) -> bool:
+    return isinstance(shape_of(type(item)), Record)
 
 
 def complaints(item: Any) -> set[str]:
@@ -19,10 +23,8 @@ def complaints(item: Any) -> set[str]:
             return set()
         if isinstance(item, msgspec.Struct):
             cls(**msgspec.structs.asdict(item))
-        elif hasattr(cls, "__dataclass_fields__"):
-            dataclasses.replace(item)
         else:
-            return set()
+            dataclasses.replace(item)
     except Exception:
         return {"", *_mistyped(item)}
     return _mistyped(item)

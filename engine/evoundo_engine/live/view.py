@@ -11,7 +11,7 @@ from evoundo_engine.live.shapes import Contents, Shape, pairs
 from evoundo_engine.live.snapshot import Snapshot
 
 _DEEPEST: Final = 60  # the diff and the merge recurse, so what lies deeper is compared whole
-_LARGEST_REPEAT: Final = 1000  # a larger shared container unfolds only once, or a tree could grow exponentially
+_GROWTH: Final = 20  # how many times larger sharing may make a tree, which could otherwise grow exponentially
 
 
 class View:
@@ -22,13 +22,25 @@ class View:
 
     def __init__(self, snapshot: Snapshot, pinned: Container[int] = (), *, observed: bool = False) -> None:
         self.snapshot = snapshot
-        self.origins: dict[int, tuple[Value, Any]] = {}  # by the identity of a tree's node: it, and what it shows
+        self._origins: dict[int, tuple[Value, Any]] = {}  # by the identity of a tree's node: it, and what it shows
         self._pinned = pinned
         self._observed = observed
         self._open: dict[int, int] = {}  # the containers above the current one, with their depths
         self._done: dict[int, tuple[Value, int, int]] = {}  # each one's tree, size and depth
         self._folded: dict[int, Held] = {}
-        self._size = 0
+        self._size = 0  # of the tree so far
+        self._distinct = 1000  # the same with nothing counted twice, and some room
+        self._like: View | None = None
+        self._stale: set[int] = set()
+
+    def at(self, later: Snapshot) -> "View":
+        """The same view of a later snapshot. The two trees share all that has not changed."""
+        view, entries = View(later, self._pinned, observed=self._observed), self.snapshot.entries
+        _ = self.whole  # its nodes are what is shared
+        view._like = self
+        view._stale = set(self.snapshot.above(key for key, entry in entries.items() if later.entries[key] is not entry))
+        view._distinct += self._distinct
+        return view
 
     @cached_property
     def whole(self) -> Value:
@@ -36,17 +48,20 @@ class View:
 
     def origin(self, node: Value) -> Any:
         """The live container that a node shows, or `None`."""
-        return self.origins.get(id(node), (None, None))[1]
+        if id(node) in self._origins:
+            return self._origins[id(node)][1]
+        return self._like.origin(node) if self._like else None
 
     def tree(self, item: Any) -> Value:
         _, shape, contents = self.snapshot.entries[id(item)]
         start, depth = self._size, len(self._open)
         self._size += len(contents) + 1
+        self._distinct += len(contents) + 1
         self._open[id(item)] = depth
         node = self._unfold(item, shape, contents)
         del self._open[id(item)]
         self._done[id(item)] = node, self._size - start, depth
-        self.origins[id(node)] = node, item
+        self._origins[id(node)] = node, item
         return node
 
     def key(self, item: Any) -> Hashable:
@@ -80,13 +95,14 @@ class View:
             return leaf(item)
         if key in self._open:
             return Held(item, ("levels up", len(self._open) - self._open[key]), self.snapshot)
-        if key in self._done:
-            node, size, depth = self._done[key]
-            if size > _LARGEST_REPEAT or len(self._open) - depth + min(size, _DEEPEST) > _DEEPEST * 1.5:
-                return self._fold(item)
-            self._size += size
-            return node
-        return self.tree(item) if len(self._open) < _DEEPEST else self._fold(item)
+        done = self._done.get(key) or (self._like._done.get(key) if self._like and key not in self._stale else None)
+        if done is None:
+            return self.tree(item) if len(self._open) < _DEEPEST else self._fold(item)
+        node, size, depth = done
+        if self._size + size > _GROWTH * self._distinct or len(self._open) - depth > _DEEPEST / 2:
+            return self._fold(item)
+        self._size += size
+        return node
 
     def _fold(self, item: Any) -> Held:
         """A container as one leaf, which equals another that holds the same throughout."""
