@@ -103,7 +103,7 @@ def test_own_tasks_run_and_their_text_stays_text(tmp_path):
     assert study(tmp_path / "out", "--tasks", tmp_path / "own.jsonl").exit_code == 0
 
     summary = Folder(tmp_path / "out").read_summary()
-    assert "2 of them have no gainful mutation" in summary.scope[1]
+    assert "leave out 2 of them" in summary.scope[1]
     found = figures(summary, "Strata of the reference mutations, by family")
     assert (found['"All"']["neither"], found["All"]["neither"]) == ("1/1 (100.0%)", "1/2 (50.0%)")
     assert {row.task for row in all_rows(tmp_path / "out")} == {"plain", "email"}

@@ -16,9 +16,9 @@ _NEEDS_MODEL: Final = "Not run: it needs a model, which --server names."
 def scope_of(plan: Plan, bank: Bank, lock: Lock) -> Iterator[str]:
     tasks, holdout = counted(len(bank.tasks), "task"), counted(len(bank.holdout), "task")
     if plan.tasks:
-        yield f"{tasks} of your own, with seed {plan.seed}. {holdout} of them stand in for the holdout."
+        yield f"{tasks} of your own, with seed {plan.seed}. The holdout is {len(bank.holdout):,} of the same."
         if unsolved := len(bank.tasks) - len(bank.solved):
-            yield f"{unsolved:,} of them have no gainful mutation that can be undone, which most experiments need."
+            yield f"Most experiments need a gainful mutation that can be undone, and so leave out {unsolved:,} of them."
     else:
         yield f"{tasks} and a holdout of {holdout}, generated from seed {plan.seed}."
     if plan.limit or plan.families or plan.only:

@@ -43,7 +43,8 @@ class StudyScreen(Page):
         self.on_rows_highlighted()
 
     def heading(self, width: int) -> tuple[Line, Line]:
-        state: Line = () if self._summary.finished else [("not finished", "warning")]
+        hint = (f"{self.app.key_for('choose')} opens a table", "dim")
+        state = [hint] if self._summary.finished else [("not finished  ", "warning"), hint]
         return [("Study", "name"), "  ", str(self._folder.path)], state
 
     def body(self) -> ComposeResult:

@@ -1,18 +1,17 @@
 """One column of a table as bars, with the paper's figures beneath ours."""
 
 from collections.abc import Iterator
-from typing import Final
 
 from evoundo_engine.study.results import Figure, Table
 from evoundo_tui.widgets.lines import Line, fit, width_of
 from evoundo_tui.widgets.prose import Flowing
 
-_EIGHTHS: Final = " ▏▎▍▌▋▊▉"
-
 
 def is_papers(table: Table, column: int) -> bool:
     """The paper's figures have no rows behind them."""
-    return table.columns[column].startswith("Paper") and not any(line[column].rows for line in table.lines)
+    return table.columns[column].startswith("Paper") and not any(
+        line[column].rows or line[column].others for line in table.lines
+    )
 
 
 class Plot(Flowing):
@@ -43,8 +42,8 @@ class Plot(Flowing):
         scale = room / (max(values) - min(values) or 1)
         for label, figure, value in bars:
             offset = round((min(value, 0) - min(values)) * scale)
-            whole, part = divmod(round(8 * abs(value) * scale), 8)
-            bar = ("█" * whole + _EIGHTHS[part].strip(), "accent") if label else ("░" * (whole + (part > 3)), "dim")
+            length = round(abs(value) * scale)
+            bar = (("▆" if label else "░") * length or "▏" * bool(value), "accent" if label else "dim")
             name = fit([label or ("  paper", "dim")], label_width)
             yield [*name, " " * (offset + 1), bar, " ", (figure.text, "value" if label else "dim")]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import Final
 
 from textual import events
 from textual.app import ComposeResult
@@ -16,7 +17,7 @@ from evoundo_tui.widgets.canvas import Bar
 from evoundo_tui.widgets.lines import Line, Span, fit, plain, spread, width_of, wrap
 from evoundo_tui.widgets.rows import Rows
 
-_GAP = 2  # between columns: it holds the brackets of the cursor
+_GAP: Final = 2  # between columns: it holds the brackets of the cursor
 
 
 class _Grid(Rows[list[Figure]]):
@@ -92,7 +93,7 @@ class TableScreen(Page):
         self.on_rows_highlighted()
 
     def heading(self, width: int) -> tuple[Line, Line]:
-        return [(self._table.title, "name")], ()
+        return [(self._table.title, "name")], [(f"{self.app.key_for('choose')} lists a figure's tasks", "dim")]
 
     def body(self) -> ComposeResult:
         yield from (self._note, self._grid, self._plot)

@@ -41,7 +41,9 @@ class TasksScreen(Page):
             self._tasks.note = [(f"● {len(figure.rows):,} counted  ○ {len(figure.others):,} others", "dim")]
 
     def heading(self, width: int) -> tuple[Line, Line]:
-        return [(self._title, "name")], [(self._figure.text, "value")]
+        return [(self._title, "name"), "  ", (self._figure.text, "value")], [
+            (f"{self.app.key_for('choose')} replays a task", "dim")
+        ]
 
     def body(self) -> ComposeResult:
         yield from (self._tasks, self._facts)

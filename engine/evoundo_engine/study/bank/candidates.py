@@ -73,7 +73,9 @@ def _wrong_capture(task: Case, random: Random) -> Programs | None:
 
 def _forward_order(task: Case, random: Random) -> Programs | None:
     groups = {order_group(step.cell) for step in task.recovery}
-    return _with_recovery(task, reversed(task.recovery)) if len(groups) > 1 else None
+    writes = [cell for step in task.mutation for cell in step.cells]
+    in_turn = len(set(writes)) == len(writes)  # where writes interleave, any order may do
+    return _with_recovery(task, reversed(task.recovery)) if len(groups) > 1 and in_turn else None
 
 
 def _short_contract(task: Case, random: Random) -> Programs:

@@ -1,7 +1,8 @@
 """How often the paper's rule admits an undo that `strict` refutes, and why."""
 
-from collections import ChainMap
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import or_
 from typing import Any, Final
 
 from msgspec import structs
@@ -17,7 +18,7 @@ from evoundo_engine.study.results import Figure, Row, Table
 from evoundo_engine.study.tabulating import ALL, Column, Measure, by_arm, by_family, number, outcome_is, share, table
 from evoundo_engine.verifier.judging import contract_of, judge
 from evoundo_engine.verifier.proof import unrestored_cells
-from evoundo_engine.verifier.verdict import Settings
+from evoundo_engine.verifier.verdict import HiddenScore, Settings
 
 SOUND: Final = "sound"
 WITHIN: Final = "fault within the contract"
@@ -31,7 +32,7 @@ _SWEEPS: Final[dict[str, dict[str, dict[str, Any]]]] = {
     "hidden set": {f"{size} hidden": {"hidden": size} for size in (10, 20, 30, 50, 100)},
     "threshold": {f"threshold {bound:.2f}": {"threshold": bound} for bound in (0.75, 0.8, 0.85, 0.9, 0.95)},
 }
-_RULES: Final = dict(ChainMap(*reversed(_SWEEPS.values()), {_DEFAULT: {}}))
+_RULES: Final[dict[str, dict[str, Any]]] = reduce(or_, _SWEEPS.values(), {_DEFAULT: {}})
 
 
 def run(bank: Bank) -> Iterator[Row]:
@@ -54,15 +55,17 @@ def _truth(case: Case, strict: Settings) -> str:
 
 def _judged(case: Case, paper: Settings) -> dict[str, list[str]]:
     """The rules that admit it, and those under which only the hidden states stop it."""
-    admitted, stopped = [], []
+    admitted: list[str] = []
+    stopped: list[str] = []
     if passes_on_own_state(case):  # which is the first development state of every rule
         admitted.append(_OWN)
+        scores: dict[tuple[int, int], HiddenScore] = {}  # rules that differ only in threshold meet the same states
         for label, rule in _RULES.items():
-            verdict = judge(case, structs.replace(paper, **rule))
-            if verdict.admitted:
-                admitted.append(label)
-            elif verdict.hidden.total:
-                stopped.append(label)
+            settings = structs.replace(paper, **rule)
+            if (sizes := (settings.development, settings.hidden)) not in scores:
+                scores[sizes] = judge(case, settings).hidden
+            if scores[sizes].total:
+                (admitted if scores[sizes].lcb >= settings.threshold else stopped).append(label)
         suites = (structs.replace(paper, seed=seed) for seed in RESAMPLED_SEEDS)
         if any(judge(case, suite).admitted for suite in suites):
             admitted.append(_RESAMPLED)
@@ -131,7 +134,8 @@ def finding(rows: list[Row]) -> str:
     wrong, within, outside, _ = (measure(rows).text for measure in _measures(_DEFAULT).values())
     unaimed = _measures(_OWN)["Missed within the contract"](rows).text
     return (
-        f"Of the undos that the paper's rule admits from our pool, strict refutes {wrong}. The rule admits {outside} "
-        f"of those that only do damage outside the contract, and {within} of those with a fault within it. With "
-        f"states that are not aimed at the mutation, the last figure is {unaimed}."
+        f"The paper's rule admits {within} of undos with a fault within the contract, and {outside} of those that "
+        f"only do damage outside it, where it never looks. Our states are aimed: with the task's own state alone, "
+        f"the first figure is {unaimed}. In all, strict refutes {wrong} of what the rule admits, a share "
+        "that depends on the mix of our pool."
     )

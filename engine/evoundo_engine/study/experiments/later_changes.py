@@ -3,26 +3,18 @@
 from collections.abc import Iterator
 from typing import Final
 
-from evoundo_engine.harness.tree import lookup, overlaps, updated
-from evoundo_engine.language.behaviours import Change, Operation
+from evoundo_engine.harness.tree import overlaps
+from evoundo_engine.language.behaviours import Change
 from evoundo_engine.language.case import Case
-from evoundo_engine.language.interpreter import Edit, Step, apply
-from evoundo_engine.language.surfaces import SURFACES, State, same
-from evoundo_engine.recording.events import (
-    AttemptClosed,
-    AttemptOpened,
-    CaseClosed,
-    CaseOpened,
-    Event,
-    Stepped,
-    TrialRan,
-)
+from evoundo_engine.language.interpreter import apply
+from evoundo_engine.language.surfaces import SURFACES, State
 from evoundo_engine.recording.writer import Writer
 from evoundo_engine.study.bank.changes import changes
 from evoundo_engine.study.bank.selection import Bank
 from evoundo_engine.study.bank.tasks import chance
 from evoundo_engine.study.experiments.common import row_of
 from evoundo_engine.study.experiments.undo_methods import METHODS
+from evoundo_engine.study.experiments.undo_replay import record
 from evoundo_engine.study.experiments.undo_scoring import faults
 from evoundo_engine.study.results import Row, Table
 from evoundo_engine.study.tabulating import (
@@ -37,17 +29,11 @@ from evoundo_engine.study.tabulating import (
     share,
     table,
 )
-from evoundo_engine.verifier.verdict import Verdict
 
 RECORDING: Final = "later-changes.jsonl"
 OTHER_SURFACE: Final = "other surface"
 SAME_SURFACE: Final = "same surface"
 SAME_ADDRESS: Final = "same address"
-
-_MESSAGES: Final = {
-    "kept": "The undo takes back the mutation, and keeps the later change.",
-    "refused": "The later change overlaps the mutation, so the undo reports a conflict and touches nothing.",
-}
 
 
 def run(bank: Bank, writer: Writer) -> Iterator[Row]:
@@ -58,11 +44,11 @@ def run(bank: Bank, writer: Writer) -> Iterator[Row]:
                 today = apply([later], after)
                 for name, method in METHODS.items():
                     result, stored = method(task, today)
-                    number = writer.next_case()
-                    outcome, events = _tell(number, task, later, name, today, result)
-                    writer.write(events)
+                    residuals = [] if result is None else faults(task, later, today, result)
+                    summary = record(writer, task, later, name, result, residuals)
                     facts = {"later change": place, "bytes": stored}
-                    yield row_of(task, "later changes", name, outcome, facts=facts, recording=RECORDING, case=number)
+                    replay = {"recording": RECORDING, "case": summary.case}
+                    yield row_of(task, "later changes", name, summary.label, facts=facts, **replay)
 
 
 def _later_change(task: Case, after: State, place: str, seed: int) -> Change | None:
@@ -75,37 +61,6 @@ def _later_change(task: Case, after: State, place: str, seed: int) -> Change | N
             if any(overlaps(mine, other) for mine in change.effects for other in effects) == (place == SAME_ADDRESS):
                 return change
     return None
-
-
-def _tell(
-    number: int, task: Case, later: Change, method: str, today: State, result: State | None
-) -> tuple[str, list[Event]]:
-    """The outcome, and its recording. No program can say what a snapshot or a merge does, so the steps have labels."""
-    residuals = [] if result is None else faults(task, later, today, result)
-    outcome = "refused" if result is None else "lost" if residuals else "kept"
-    message = residuals[0].sentence if residuals else _MESSAGES[outcome]
-
-    made: list[Operation] = [*task.mutation, later]
-    cells = dict.fromkeys(cell for operation in made for cell in operation.cells)
-    start = state = updated({}, ((cell, lookup(task.state, cell)) for cell in cells))
-    steps = []
-    for index, operation in enumerate(made):
-        old, state = state, apply([operation], state)
-        edits = [Edit(cell, lookup(old, cell), lookup(state, cell)) for cell in operation.cells]
-        steps.append(Step("mutation", index, edits, label=f"later: {later.op}" if operation is later else operation.op))
-    edits = [Edit(cell, lookup(today, cell), lookup(today if result is None else result, cell)) for cell in cells]
-    steps.append(Step("recovery", 0, [edit for edit in edits if not same(edit.path, edit.old, edit.new)], label=method))
-
-    kept = outcome == "kept"
-    verdict = Verdict(task.name, kept, "sampled" if kept else "refuted", None if kept else "residual", message=message)
-    return outcome, [
-        CaseOpened(number, Case(name=task.name, family=task.family, state=start, mutation=[])),
-        AttemptOpened(number, method),
-        TrialRan(number, "own", len(steps), residuals),
-        *(Stepped(number, step) for step in steps),
-        AttemptClosed(number, verdict),
-        CaseClosed(number, kept, outcome, message=message),
-    ]
 
 
 def _at(rows: list[Row], *places: str) -> list[Row]:

@@ -15,7 +15,7 @@ _BY_THE_UNDO = Culprit("recovery")
 
 
 def faults(task: Case, later: Change, today: State, result: State) -> list[Residual]:
-    entries = list(dict.fromkeys(path for state in (task.state, today, result) for path in _entries(state, ())))
+    entries = list(_entries([task.state, today, result], ()))
     sequences = dict.fromkeys(path[:-1] for path in entries if path[0] in SEQUENCE_SURFACES)
     return [*_wrong_values(task, later, today, result, entries), *_wrong_orders(task, later, today, result, sequences)]
 
@@ -62,9 +62,13 @@ def _agree(first: list[str | int], second: list[str | int], ignored: set[str | i
     return [key for key in first if key in shared] == [key for key in second if key in shared]
 
 
-def _entries(node: Value, path: Path) -> Iterator[Path]:
+def _entries(versions: list[Value], path: Path) -> Iterator[Path]:
+    """Those of any version, but for the parts that all versions share."""
     if is_entry(path):
         yield path
-    else:
-        for key, child in children(node):
-            yield from _entries(child, (*path, key))
+        return
+    held = [dict(children(version)) for version in versions]
+    for key in dict.fromkeys(key for each in held for key in each):
+        first, *others = (each.get(key, ABSENT) for each in held)
+        if isinstance(versions[0], list) or any(other is not first for other in others):
+            yield from _entries([first, *others], (*path, key))
