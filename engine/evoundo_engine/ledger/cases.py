@@ -26,16 +26,19 @@ Cells = dict[Cell, tuple[Value, Value]]  # before and after
 
 
 def case_of(session: Session, change: Change, *, masked: bool = False) -> Case:
-    """Its state is the files that the change touched. A file of which there is no copy counts as outside the harness."""
+    """Its state is the files that the change touched. One of which there is no copy counts as outside the harness."""
     cells: Cells = {}
     outside: list[ops.MutationStep] = []
-    veil = Veil().add_settings(session) if masked else None
+    veil = Veil()
+    if masked:
+        veil.add_settings(session)
+        for edit in change.edits:
+            veil.add(edit.name, *session.sides(edit))
     for edit in change.edits:
         before, after = session.sides(edit)
         addresses = Addresses(session.scope, edit.name)
         own = _file_cells(edit.name, addresses, before, after)
-        if veil and addresses.whole in own:
-            veil.add(edit.name, before, after)
+        if masked and addresses.whole in own:
             old, new = (text and veil.mask([text])[0] for text in own[addresses.whole])
             own[addresses.whole] = (old, new)
         for cell, pair in own.items():
@@ -50,7 +53,7 @@ def case_of(session: Session, change: Change, *, masked: bool = False) -> Case:
 
 
 def write_recording(session: Session, change: Change) -> Path:
-    """An automatic recording of the case being judged, with no secret in it. Its name holds the ledger's."""
+    """Its title starts with the ledger's name, by which a purge finds it."""
     from evoundo_engine.recording.writer import Writer
     from evoundo_engine.synthesis.loop import RepairLoop, Strategy
     from evoundo_engine.verifier.verdict import Settings

@@ -102,8 +102,8 @@ class History:
         version: Version = self._sql(query, {"name": os.fsencode(name), "none": NO_VERSION}).fetchone()[0]
         return version
 
-    def later_places(self, name: str, position: int) -> Iterator[tuple[int, list[str]]]:
-        """The position and places of each later edit of a file, oldest first, but for pairs that cancel out."""
+    def later_places(self, name: str, position: int, cancelled: bool) -> Iterator[tuple[int, list[str]]]:
+        """The position and places of later edits of a file, oldest first: those that cancel out, or the others."""
         rows = self._sql(
             "SELECT position, places, id, undone_by FROM edits JOIN changes USING (position)"
             " WHERE name = ? AND position > ? ORDER BY position",
@@ -111,9 +111,9 @@ class History:
         )
         undos = set()
         for later, places, change_id, undone_by in rows:
-            if undone_by is not None and change_id not in undos:
+            if change_id not in undos:
                 undos.add(undone_by)
-            elif change_id not in undos:
+            if cancelled == (undone_by is not None or change_id in undos):
                 yield later, json.loads(places)
 
     def add(self, change: Change) -> None:

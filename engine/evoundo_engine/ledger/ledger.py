@@ -96,6 +96,13 @@ class Ledger:
         with self.current() as session:
             return case_of(session, session.history.get(change_id))
 
+    def recording(self, change_id: int | str) -> Path:
+        """Writes an automatic recording of that case being judged, for the debugger. Its secrets are masked."""
+        from evoundo_engine.ledger.cases import write_recording
+
+        with self.current() as session:
+            return write_recording(session, session.history.get(change_id))
+
     def survey(self) -> "Survey":
         """What is tracked, and what is wrong with it. It records nothing."""
         from evoundo_engine.ledger.survey import survey
@@ -119,7 +126,7 @@ class Ledger:
 
         self.record()
         with self.current() as session:
-            return import_copy(session, Path(copy), name)
+            return import_copy(session, Path(copy).expanduser(), name)
 
     def purge(self, change_id: int | str) -> "Purged":
         """Erases what the change wrote and removed, from every ledger in the store and from automatic recordings."""

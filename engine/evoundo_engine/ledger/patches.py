@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from evoundo_engine.harness.merge_runs import Edit, edits
-from evoundo_engine.ledger.files import NOTHING, File
+from evoundo_engine.ledger.files import NOTHING, File, is_shared
 from evoundo_engine.ledger.history import Change
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
@@ -20,6 +20,9 @@ class Line(NamedTuple):
     text: str
 
 
+_TRACKED_KEYS: Final = Line("@", "only its tracked keys are shown, and only they are ever written")
+
+
 def patch_of_change(session: Session, change: Change) -> list[Line]:
     return [] if change.purged else patch(session, {edit.name: session.sides(edit) for edit in change.edits})
 
@@ -27,14 +30,13 @@ def patch_of_change(session: Session, change: Change) -> list[Line]:
 def patch(session: Session, files: Mapping[str, tuple[File, File]]) -> list[Line]:
     """Lines are compared before they are masked, so a secret that changed still shows as a changed line."""
     lines: list[Line] = []
-    copied_from = Veil().add_settings(session)
+    veil = Veil().add_settings(session)
     for name, (old, new) in files.items():
-        own = [Line("file", shown(name)), *_headers(old, new)]
+        veil.add(name, old, new)
+        lines += [Line("file", shown(name)), *([_TRACKED_KEYS] if is_shared(name) else _headers(old, new))]
         if old.data != new.data:
-            own += _hunks(old, new)
-        texts = Veil().add(name, old, new).mask([line.text for line in own])
-        lines += map(Line, [line.sign for line in own], texts)
-    return list(map(Line, [line.sign for line in lines], copied_from.mask([line.text for line in lines])))
+            lines += _hunks(old, new)
+    return list(map(Line, [line.sign for line in lines], veil.mask([line.text for line in lines])))
 
 
 def _headers(old: File, new: File) -> Iterator[Line]:

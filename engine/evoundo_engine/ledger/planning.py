@@ -1,7 +1,7 @@
 """Works out an undo on today's files, and finds the later changes that stand in its way."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from evoundo_engine.documents.undo import TextConflict, restore_at
@@ -9,7 +9,7 @@ from evoundo_engine.errors import BadInput, Conflict
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.tree import ABSENT, Path, lookup
 from evoundo_engine.ledger.effects import place_of
-from evoundo_engine.ledger.files import File
+from evoundo_engine.ledger.files import File, parents
 from evoundo_engine.ledger.history import Change, Edit
 from evoundo_engine.ledger.plan import Blocked, Plan
 from evoundo_engine.ledger.reversing import Unrecoverable, checked, overlap, require_kept, reverse
@@ -17,6 +17,7 @@ from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.trees import Addresses, syntax_among, tree_of
 from evoundo_engine.ledger.veil import Veil
+from evoundo_engine.ledger.versions import outline
 
 
 def plan_undo(session: Session, change: Change, chain: bool, only: str | None) -> Plan:
@@ -42,10 +43,13 @@ class Planner:
         """Takes out all of the change, or none and raises `Conflict`."""
         if change.purged:
             raise Conflict(f"Change {change.id} was purged, so it cannot be undone.")
+        relinked = {edit.name for edit in change.edits if outline(edit.before).link != outline(edit.after).link}
+        for swapped in relinked.intersection(above for name in change.files for above in parents(name)):
+            raise Conflict(f"Change {change.id} cannot be undone: it swapped a folder and a link at {shown(swapped)}.")
         results, addresses, blockers, reasons = {}, [], [], []
         for edit in change.edits:
             try:
-                results[edit.name] = reverse(edit.name, *self._session.sides(edit), self._now(edit.name))
+                results[edit.name] = reverse(edit.name, *self._session.sides(edit), self._now(edit))
             except Unrecoverable as error:
                 raise Conflict(f"Change {change.id} cannot be undone: {error}", change.addresses) from None
             except TextConflict as error:
@@ -78,7 +82,7 @@ class Planner:
         """Gives one address, or one file, the value that it had before the change, whatever came later."""
         targets = [(edit, ()) for edit in change.edits if address in (edit.name, shown(edit.name))]
         for edit, path in targets or self._located(change, parse_address(address)):
-            before, now = self._session.sides(edit)[0], self._now(edit.name)
+            before, now = self._session.sides(edit)[0], self._now(edit)
             require_kept(edit.name, before, now)
             if path:
                 text = restore_at(syntax_among(edit.name, before, now), now.text or "", before.text or "", path)
@@ -93,9 +97,10 @@ class Planner:
         listed = ", ".join(map(str, ids)) if len(ids) < 8 else f"{ids[-1]} and {len(ids) - 1:,} later changes"
         return Plan(message or f"undo {listed}", ids, files, folders)
 
-    def _now(self, name: str) -> File:
+    def _now(self, edit: Edit) -> File:
+        name = edit.name
         if name not in self._disk:
-            if not self._session.scope.reaches(name):
+            if not self._session.scope.tracks(name, outline(edit.before), outline(edit.after)):
                 raise Unrecoverable(f"{shown(name)} is no longer tracked.")
             try:
                 self._disk[name] = self._session.read(name)
@@ -106,7 +111,7 @@ class Planner:
     def _located(self, change: Change, address: Path) -> list[tuple[Edit, Path]]:
         found = []
         for edit in change.edits:
-            versions = (*self._session.sides(edit), self._now(edit.name))
+            versions = (*self._session.sides(edit), self._now(edit))
             trees = [tree_of(file, syntax_among(edit.name, *versions)) for file in versions]
             for path in Addresses(self._session.scope, edit.name).paths_at(address):
                 is_there = not path or any(lookup(tree, path) is not ABSENT for tree in trees)
@@ -126,17 +131,13 @@ class Planner:
         sides = self._session.sides(edit)
         trees = [tree_of(file, syntax_among(edit.name, *sides)) for file in sides]
         places = [place_of(path, *trees) for path in paths]
-        later = self._session.history.later_places(edit.name, change.position)
-        suspects: Iterator[int] = (at for at, its in later if at not in self._undone and overlap(places, its))
-        # In batches that double, since the first suspect is usually the one.
-        size, last = 1, None
-        while batch := list(islice(suspects, size)):
-            index = bisect_left(batch, True, key=lambda position: self._is_blocked_at(position, change, edit.name))
-            last = batch[min(index, len(batch) - 1)]
-            if index < len(batch):
-                break
-            size *= 2
-        return None if last is None else self._session.history.at(last)
+        # A change and its undo seldom leave anything in the way, so they are suspected last.
+        for cancelled in (False, True):
+            later = self._session.history.later_places(edit.name, change.position, cancelled)
+            suspects = (at for at, its in later if at not in self._undone and overlap(places, its))
+            if (found := _first(suspects, lambda at: self._is_blocked_at(at, change, edit.name))) is not None:
+                return self._session.history.at(found)
+        return None
 
     def _is_blocked_at(self, position: int, change: Change, name: str) -> bool:
         def sides(each: Change) -> tuple[File, File]:
@@ -150,3 +151,15 @@ class Planner:
         except TextConflict:
             return True
         return False
+
+
+def _first(positions: Iterator[int], is_blocked: Callable[[int], bool]) -> int | None:
+    """Or else the last. It searches batches that double, since the very first is usually the one."""
+    size, found = 1, None
+    while batch := list(islice(positions, size)):
+        index = bisect_left(batch, True, key=is_blocked)
+        found = batch[min(index, len(batch) - 1)]
+        if index < len(batch):
+            break
+        size *= 2
+    return found

@@ -40,7 +40,11 @@ class Content(NamedTuple):
 class Purged(NamedTuple):
     versions: int
     recordings: int
-    still_in: list[str]  # files of the harness that hold some of it, which their next change would store again
+    still_in: list[str]  # files of the harness
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{name} still holds some of it, which its next change would store again." for name in self.still_in]
 
 
 def content_of(session: Session, change: Change) -> Content:
@@ -91,6 +95,7 @@ def _only_in(name: str, file: File, other: File) -> Iterator[str]:
     if tree is not ABSENT:
         found = set(_leaves(tree)) - set(_leaves(other_tree))
         found |= {comment[1] for line in lines for comment in _COMMENT.finditer(line)}
+        found |= {line[start:end] for line in lines for start, end in secret_spans(line)}  # as in a key
         # An unusual escape or fold hides a value from a search for it, so its lines go whole.
         if any(not any(piece in text for piece in spellings(value)) for value in found if spellings(value)):
             found |= lines

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from evoundo_engine.errors import BadInput
-from evoundo_engine.ledger.files import NOTHING, File, is_shared, parents
+from evoundo_engine.ledger.files import NOTHING, is_shared, parents
 from evoundo_engine.ledger.history import Change
 from evoundo_engine.ledger.scanning import Scan
 from evoundo_engine.ledger.session import Session
@@ -71,25 +71,24 @@ def _update_files(session: Session, scan: Scan, written: "Plan | None") -> Pairs
             sql("DELETE FROM files WHERE name = ?", (os.fsencode(name),))
         elif (signature, new) != (old_signature, old):
             sql("REPLACE INTO files VALUES (?, ?, ?)", (os.fsencode(name), signature, new))
-        # A file that enters or leaves the scope was neither created nor deleted.
-        if old != new and earlier and _in_both(session, name, file, old):
-            pairs[name] = (old, new)
-    return _without_linked(pairs)
-
-
-def _in_both(session: Session, name: str, file: File, old: Version) -> bool:
-    if any(each.link and not each.mode for each in (file, outline(old))):  # a link to a folder
-        return all(scope and scope.reaches(name) for scope in (session.scope, session.earlier_scope))
-    return all(scope and scope.rule_for(name) for scope in (session.scope, session.earlier_scope))
+        pairs[name] = (old, new)
+    if not earlier:
+        return {}
+    # A file that enters or leaves the scope was neither created nor deleted.
+    return {
+        name: pair
+        for name, pair in _without_linked(pairs).items()
+        if all(scope.tracks(name, *map(outline, pair)) for scope in (earlier, session.scope))
+    }
 
 
 def _without_linked(pairs: Mapping[str, tuple[Version, Version]]) -> Pairs:
     """When a link to a folder comes or goes, the files behind it do not: they belong to its target."""
-    links = {name: (outline(old).link, outline(new).link) for name, (old, new) in pairs.items()}
+    links = {name: (outline(old).link, outline(new).link) for name, (old, new) in pairs.items() if old != new}
     relinked = {name: (old, new) for name, (old, new) in links.items() if old != new}
     kept = {}
     for name, (old, new) in pairs.items():
-        for was_link, is_link in filter(None, map(relinked.get, parents(name))):
+        for was_link, is_link in filter(None, map(relinked.get, parents(name) if relinked else ())):
             old, new = NO_VERSION if was_link else old, NO_VERSION if is_link else new
         if old != new:
             kept[name] = (old, new)

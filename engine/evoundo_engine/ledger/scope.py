@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from evoundo_engine.errors import BadInput
+from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.patterns import Matcher, Rule, is_wild
 from evoundo_engine.ledger.profile import Profile, profiles
 
@@ -63,9 +64,10 @@ class Scope:
     def rule_for(self, name: str) -> Rule | None:
         return next(filter(None, (matcher.rule for matcher in self._matchers_at(name))), None)
 
-    def reaches(self, name: str) -> bool:
-        """Whether `name` is tracked, or is a folder that may hold tracked files."""
-        return any(matcher.rule or matcher.names != [] for matcher in self._matchers_at(name))
+    def tracks(self, name: str, *versions: File) -> bool:
+        """A link to a folder is tracked wherever that folder may hold tracked files."""
+        is_folder_link = any(file.link and not file.mode for file in versions)
+        return any(each.rule or (is_folder_link and each.names != []) for each in self._matchers_at(name))
 
     def _matchers_at(self, name: str) -> Iterator[Matcher]:
         path = name if name.startswith("/") else self._prefix + name

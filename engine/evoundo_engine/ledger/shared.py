@@ -10,7 +10,7 @@ from evoundo_engine.ledger.profile import shared_files
 
 
 def tracked_part(basename: str, whole: File) -> File:
-    """The tracked keys as a JSON file of their own. The agent adds empty ones by itself, so those do not count."""
+    """The tracked keys, as a JSON file of their own."""
     part = updated({}, _tracked(basename, _value(whole)).items())
     return File(_dumps(part).encode()) if part else NOTHING
 
@@ -20,7 +20,9 @@ def with_part(basename: str, whole: File, part: File) -> File:
     from evoundo_engine.documents.undo import undo_text
 
     value = _value(whole)
-    emptied = {path: type(old)() for path, old in _tracked(basename, value).items()}
+    emptied = {
+        path: type(old)() if _is_per_project(path) else ABSENT for path, old in _tracked(basename, value).items()
+    }
     wanted = updated(value, (emptied | _tracked(basename, _value(part))).items())
     text = undo_text("json", _dumps(wanted), _dumps(value), whole.text or _dumps(value))
     return File(text.encode(), whole.mode or 0o600, whole.link)
@@ -35,13 +37,18 @@ def _value(file: File) -> Value:
 
 
 def _tracked(basename: str, value: Value) -> dict[Path, Value]:
-    return {path: lookup(value, path) for keys in shared_files()[basename] for path in _paths(value, keys)}
+    found = {path: lookup(value, path) for keys in shared_files()[basename] for path in _paths(value, keys)}
+    return {path: child for path, child in found.items() if child or not _is_per_project(path)}
+
+
+def _is_per_project(path: Path) -> bool:
+    """The agent gives each project that it opens empty keys, so there an empty one counts as absent."""
+    return len(path) > 1
 
 
 def _paths(value: Value, keys: Sequence[str]) -> Iterator[Path]:
     if not keys:
-        if value:
-            yield ()
+        yield ()
     elif isinstance(value, dict):
         for key in sorted(value) if keys[0] == "*" else keys[:1]:
             if (child := value.get(key, ABSENT)) is not ABSENT:

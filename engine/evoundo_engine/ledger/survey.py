@@ -16,6 +16,11 @@ class Survey(NamedTuple):
     unkept: list[str]  # likewise, for each file of which there can be no copy
     covers_user: bool
 
+    @property
+    def left_out(self) -> str:
+        others = "all other files" if self.covers_user else "all other files, those outside this folder too"
+        return f"Not tracked: transcripts, caches, logins, and {others}. Add files with --include PATTERN."
+
 
 def survey(scope: Scope, store_path: Path) -> Survey:
     found = scan(scope, store_path)

@@ -1,6 +1,7 @@
 """Masks lines taken from files, or written about them. A line alone may not show a secret that its file's tree does."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Final, Self
@@ -8,13 +9,14 @@ from typing import Final, Self
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.masking import MASK, Masker
 from evoundo_engine.harness.secrets import secret_spans
-from evoundo_engine.harness.tree import Opaque, Value
+from evoundo_engine.harness.tree import ABSENT, Opaque, Value
 from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.trees import syntax_among, tree_of
 
 _SMALL: Final = 20  # a container up to this size is masked whole, since a neighbour may name what a value is
 _SHORTEST: Final = 4  # anything shorter would match ordinary text
+_WORD: Final = re.compile(r"""[^\s"',:=]{16,}""")
 
 
 class Veil:
@@ -24,8 +26,13 @@ class Veil:
 
     def add(self, name: str, *versions: File) -> Self:
         syntax = syntax_among(name, *versions)
-        self._trees += [tree_of(file, syntax) for file in versions]
-        self._texts += filter(None, (file.text for file in versions))
+        for file in versions:
+            tree, text = tree_of(file, syntax), file.text or ""
+            if tree is ABSENT and syntax != "text":
+                # Nothing tells where a word of a broken file is kept, so each is judged as a variable's value would be.
+                tree = {"env": _WORD.findall(text)}
+            self._trees.append(tree)
+            self._texts.append(text)
         return self
 
     def add_settings(self, session: Session) -> Self:

@@ -84,6 +84,7 @@ def _note(session: Session, journal: Mapping[str, object], writes: list[_Write])
 
 def _writes(session: Session, plan: Plan) -> list[_Write]:
     writes: dict[Path, _Write] = {}
+    leaving = {(session.scope.folder / name).resolve() for name, mode in plan.folders.items() if mode is None}
     for name, (old, new) in plan.files.items():
         path = session.scope.folder / name
         if session.read(name) != old:
@@ -97,9 +98,9 @@ def _writes(session: Session, plan: Plan) -> list[_Write]:
             target, old, new = Path(os.path.realpath(path)), old._replace(link=""), new._replace(link="")
         else:
             target, old, new = path.parent.resolve() / path.name, _itself(old), _itself(new)
-        if new != NOTHING and (
-            (_folder_mode(target) and plan.folders.get(name, 0) is not None)
-            or any(plan.relinks(above) and plan.files[above][0].link for above in parents(name))
+        # Behind a link that comes or goes, a path means one file before the undo and another after it.
+        if (_folder_mode(target) and target not in leaving) or (
+            NOTHING in (old, new) and any(map(plan.relinks, parents(name)))
         ):
             raise Conflict(f"A folder or a link now stands in the way of {shown(name)}. Nothing was changed.")
         nearest = next(above for above in target.parents if above.is_dir())

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from evoundo_engine import Conflict, Ledger
+from evoundo_engine.ledger.patches import patch_of_change
+from tests.ledger.folder import SECRET, SETTINGS, Folder, all_that_is_stored
+
+MANY = {f"key{number}": "x" for number in range(30)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "secret"),
+    [
+        (SETTINGS, json.dumps({"secrets": {"db": "hunter", "n": "@"}}, indent=1), "hunter"),
+        (SETTINGS, json.dumps({"args": ["--token", "abcd", "@"]}, indent=1), "abcd"),
+        (SETTINGS, json.dumps({"env": MANY | {"A": f'é"{SECRET}', "n": "@"}}, indent=1), SECRET),
+        (SETTINGS, json.dumps(MANY | {"env": {"A": SECRET, "n": "@"}}), SECRET),
+        (".hermes/config.yaml", "password: |\n  first line\n  second line\nn: '@'\n", "second line"),
+        (".codex/config.toml", f'[env]\nA = "{SECRET}"\nn = "@"\n', SECRET),
+        (SETTINGS, '{"env": {\n"A": "' + SECRET + '",,\n"n": "@"}}', SECRET),
+        ("CLAUDE.md", "-----BEGIN PRIVATE KEY-----\na\nb\nc\nMIIEvQ\n-----END PRIVATE KEY-----\n@\n", "MIIEvQ"),
+    ],
+)
+def test_a_secret_near_a_change_is_masked(tmp_path, name, text, secret):
+    folder = Folder(tmp_path, {name: text.replace("@", "1")})
+    change = folder.change({name: text.replace("@", "2")})
+    with folder.ledger.current() as session:
+        shown = "\n".join(line.text for line in patch_of_change(session, change))
+    assert "<masked>" in shown
+    assert secret not in shown + folder.ledger.recording(change.id).read_text()
+
+
+def test_a_purge_reaches_every_version_ledger_and_recording_and_spares_other_changes(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {"n": 0}})
+    twin = Ledger(tmp_path / ".claude")
+    twin.record()
+    change = folder.change({SETTINGS: {"n": 0, "note": "private words"}, ".mcp.json": {"env": {"A": SECRET}}}, "oops")
+    twin.record()
+    folder.ledger.recording(change.id)
+    twin.recording(1)
+    later = folder.settings({"n": 1, "note": "private words"})
+    folder.change({"CLAUDE.md": f"a copy: {SECRET}\n"})
+    removal = folder.change({SETTINGS: {"n": 1}, ".mcp.json": None, "CLAUDE.md": None})
+    assert all(text in all_that_is_stored() for text in (SECRET, "private words", "oops"))
+
+    purged = folder.ledger.purge(change.id)
+    assert (purged.recordings, purged.still_in) == (2, [])
+    assert not any(text in all_that_is_stored() for text in (SECRET, "private words", "oops"))
+    for gone in (change, removal):
+        with pytest.raises(Conflict, match="purged"):
+            folder.ledger.undo(gone.id)
+    folder.ledger.undo(later.id)
+    assert folder.json() == {"n": 0}
+
+
+@pytest.mark.parametrize("content", [f"a line with {SECRET}\n", b"\xff" + SECRET.encode()])
+def test_a_purge_leaves_the_harness_alone_and_says_what_is_still_there(tmp_path, content):
+    folder = Folder(tmp_path)
+    change = folder.change({"CLAUDE.md": content})
+    before = folder.snapshot()
+    assert folder.ledger.purge(change.id).still_in == ["CLAUDE.md"]
+    assert folder.ledger.record() is None
+    assert SECRET not in all_that_is_stored()
+    assert folder.snapshot() == before
