@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from msgspec import structs
 
-from evoundo_engine.harness.tree import children, lookup
+from evoundo_engine.harness.tree import Value, children, lookup
 from evoundo_engine.language.behaviours import Append, Change, Delete, Increment, Insert, Rename, Set
 from evoundo_engine.language.interpreter import apply
 from evoundo_engine.language.operations import ClearListeners, InsertMiddleware, MoveMiddleware, operations_of
@@ -70,8 +70,8 @@ def _draw(random: Random, state: State, kind: Any) -> Change | None:
     known = VALUES[kind.surface]
     fields: dict[str, Any] = {}
     if kind.surface == "listeners":
-        fields["event"] = random.choice([*state.get("listeners", {}), random.choice(EVENTS)])
-    held = dict(children(lookup(state, (kind.surface, *fields.values()))))
+        fields["event"] = random.choice([*sorted(state.get("listeners", {})), random.choice(EVENTS)])
+    held: dict[Any, Value] = dict(children(lookup(state, (kind.surface, *fields.values()))))
 
     if issubclass(kind, Set | Insert):
         key = random.choice(list(known))
@@ -80,7 +80,7 @@ def _draw(random: Random, state: State, kind: Any) -> Change | None:
         keys = [key for key, value in held.items() if not issubclass(kind, Increment) or type(value) is int]
         if not keys or (issubclass(kind, Delete) and len(keys) == 1):
             return None
-        fields["key"] = random.choice(keys)
+        fields["key"] = random.choice(sorted(keys))  # the order of a file's keys means nothing
 
     if issubclass(kind, Append):
         fields["value"] = random.choice(ADDED_LINES[kind.surface])
