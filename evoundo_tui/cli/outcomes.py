@@ -38,6 +38,8 @@ def run_batch(
     as_json: bool,
     proposing: bool = False,
 ) -> Status:
+    if record and output and record.resolve() == output.resolve():
+        raise click.UsageError("--record and --output name the same file.")
     with (
         CaseSaver(output) if output else nullcontext() as saver,
         Batch() as batch,

@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from threading import Event as Signal
 from typing import Self
 
 from evoundo_engine.language.case import Case
@@ -73,11 +72,6 @@ class RepairBatch:
             from evoundo_engine.synthesis.pool import Pool
 
             yield from Pool(self._strategy, in_flight, on_wait).outcomes(self._loops())
-            return
-        never = Signal()
-        for loop in self._loops():
-            if isinstance(loop, RepairLoop):
-                while not loop.is_over(self._strategy):
-                    loop.attempt(self._strategy, never)
-                loop = loop.close()
-            yield loop
+        else:
+            for loop in self._loops():
+                yield loop if isinstance(loop, Outcome) else loop.finish(self._strategy)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from contextlib import nullcontext
+from itertools import chain
 from os import PathLike
 from threading import Event as Signal
+from typing import Final
 
 from msgspec import structs
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.language.case import Case, Programs
+from evoundo_engine.language.interpreter import round_trip
 from evoundo_engine.language.surfaces import Language
 from evoundo_engine.recording.events import (
     AttemptClosed,
@@ -32,6 +35,8 @@ from evoundo_engine.synthesis.strategy import Strategy as Strategy
 from evoundo_engine.synthesis.synthesizer import Cancelled, NoCandidate, Reply, Request, Synthesizer
 from evoundo_engine.verifier.judging import judge
 from evoundo_engine.verifier.verdict import Protocol, Settings, Verdict
+
+_FEW_STEPS: Final = 100
 
 
 def repair(
@@ -105,32 +110,21 @@ class RepairLoop:
 
     def run(self, strategy: Strategy, cancel: Signal | None = None) -> Outcome:
         """Makes up to the budget's number of further attempts, and closes the case. Any thread may set `cancel`."""
-        last = max(len(self._history), 1) + strategy.budget - 1
+        made = max(self.outcome.attempts, 0)
         try:
-            while len(self._history) <= last and not self._is_settled(strategy):
-                self.attempt(strategy, cancel or Signal())
-                if self._history[-1].closed.final:
-                    break
+            self._work(strategy, made + strategy.budget, cancel or Signal())
         except Cancelled:
             self._fail(NoCandidate("cancelled", "The attempt was cancelled."))
         return self.close()
 
-    def is_over(self, strategy: Strategy) -> bool:
-        """Whether no attempt is left to make, counting all that were made against the budget."""
-        spent = len(self._history) > strategy.budget or any(report.closed.final for report in self._history[-1:])
-        return spent or self._is_settled(strategy)
+    def finish(self, strategy: Strategy, cancel: Signal | None = None, halt: Signal | None = None) -> Outcome:
+        """As `run`, for a batch: earlier attempts count against the budget, and `Cancelled` leaves the case open.
 
-    def attempt(self, strategy: Strategy, cancel: Signal) -> None:
-        """Makes one attempt. `Cancelled` or a `SystemFault` leaves it open, so that it uses up nothing."""
-        try:
-            candidate = candidate_from(self._ask(strategy, cancel), self.case, proposing=self._proposing)
-            if strategy.synthesizer is not solver:  # which sees no mask
-                refuse_mask(candidate, self._opened.given)
-            refuse_repeat(candidate, ((n, report.case) for n, report in enumerate(self._history) if report.case))
-        except NoCandidate as failure:
-            self._fail(failure)
-        else:
-            self._judge(candidate)
+        `halt` lets the attempt that is under way end, but begins no other.
+        """
+        if not (self._history and self._history[-1].closed.final):
+            self._work(strategy, strategy.budget, cancel or Signal(), halt)
+        return self.close()
 
     def close(self) -> Outcome:
         outcome = self.outcome
@@ -156,6 +150,26 @@ class RepairLoop:
     def _judge_as_given(self) -> None:
         if not self._history and not self._proposing:
             self.submit(self.case.programs, "as given")
+
+    def _work(self, strategy: Strategy, last_attempt: int, cancel: Signal, halt: Signal | None = None) -> None:
+        while len(self._history) <= last_attempt and not self._is_settled(strategy):
+            if halt and halt.is_set():
+                raise Cancelled
+            self._attempt(strategy, cancel)
+            if self._history[-1].closed.final:
+                break
+
+    def _attempt(self, strategy: Strategy, cancel: Signal) -> None:
+        """`Cancelled` or a `SystemFault` leaves it open, so that it uses up nothing."""
+        try:
+            candidate = candidate_from(self._ask(strategy, cancel), self.case, proposing=self._proposing)
+            if strategy.synthesizer is not solver:  # which sees no mask
+                refuse_mask(candidate, self._opened.given)
+            refuse_repeat(candidate, ((n, report.case) for n, report in enumerate(self._history) if report.case))
+        except NoCandidate as failure:
+            self._fail(failure)
+        else:
+            self._judge(candidate)
 
     def _ask(self, strategy: Strategy, cancel: Signal) -> Reply:
         if paid_for := self._paid_for:
@@ -191,7 +205,9 @@ class RepairLoop:
     def _judge(self, candidate: Case) -> Verdict:
         verdict = judge(candidate, self.settings)
         if self._writer:
-            for events in narrate(self.number, candidate, self.settings, verdict, new_mutation=self._proposing):
+            story = narrate(self.number, candidate, self.settings, verdict, new_mutation=self._proposing)
+            # Each write lets every other thread run first, so only long programs get one for each trial.
+            for events in story if len(round_trip(candidate)) > _FEW_STEPS else [chain.from_iterable(story)]:
                 self._writer.write(events)
         self.case = candidate
         self._history.append(AttemptReport(AttemptClosed(self.number, verdict), candidate, self._replied))

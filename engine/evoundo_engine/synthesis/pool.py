@@ -42,6 +42,8 @@ class Pool:
                         yield from self._collect()
                 while self._unfinished:
                     yield from self._collect()
+                if self._in_order:  # a synthesizer cancelled itself
+                    raise Cancelled("The run was cancelled.")
             except SystemFault:
                 wait(self._in_order, _GRACE_SECONDS)
                 self._cancel.set()
@@ -70,14 +72,8 @@ class Pool:
             yield self._in_order.popleft().result()
 
     def _finish(self, loop: RepairLoop | Outcome) -> Outcome:
-        if isinstance(loop, Outcome):
-            return loop
         try:
-            while not loop.is_over(self._strategy):
-                if self._halt.is_set():
-                    raise Cancelled
-                loop.attempt(self._strategy, self._cancel)
-            return loop.close()
+            return loop if isinstance(loop, Outcome) else loop.finish(self._strategy, self._cancel, self._halt)
         except Exception:
             self._halt.set()
             raise

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from os import PathLike
 from typing import NoReturn
 
-from msgspec import structs, to_builtins
+from msgspec import json, structs, to_builtins
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.equivalence import equivalent
@@ -33,7 +33,7 @@ def open_same_run(
         if recording.header.masked:
             _refuse(path, "it is an export, whose secrets are masked")
         recording.scan()
-        wanted = structs.asdict(settings) | strategy.describe(proposing=proposing)
+        wanted = structs.asdict(settings) | json.decode(json.encode(strategy.describe(proposing=proposing)))
         for number in recording.cases:
             run = recording.run(number)
             if problem := _other_case(run, next(cases, None)) or _other_setting(run, wanted, strategy):

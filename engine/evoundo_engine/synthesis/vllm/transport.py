@@ -18,7 +18,8 @@ from evoundo_engine.synthesis.vllm.endpoint import KEY_VARIABLE, Endpoint
 
 RETRY_WAITS = (0.5, 1.5, 4.0)  # seconds
 _LONGEST_WAIT: Final = 4.5  # whatever Retry-After asks, so that all the waits stay under 15 s
-_CONNECT_SECONDS: Final = 10
+_CONNECT_SECONDS: Final = 3  # short, since nothing can cancel a connect
+_LISTING_SECONDS: Final = 15  # a GET is never queued behind the model
 _POLL_SECONDS: Final = 0.2  # how soon a request that hears nothing sees that it was cancelled
 _MAX_RESPONSE_BYTES: Final = 2**27  # a stream of 128,000 tokens takes about a third of that
 
@@ -35,7 +36,7 @@ class ServerFault(SystemFault):
 
 def retrying(call: Callable[[], T], cancel: Signal) -> T:
     waits = iter(RETRY_WAITS)
-    while True:
+    while not cancel.is_set():
         try:
             return call()
         except ServerFault as fault:
@@ -43,8 +44,8 @@ def retrying(call: Callable[[], T], cancel: Signal) -> T:
                 raise
             if (wait := next(waits, None)) is None:
                 raise ServerFault(f"{fault} It was tried {len(RETRY_WAITS) + 1} times.") from None
-            if cancel.wait(min(max(wait, fault.retry_after), _LONGEST_WAIT)):
-                raise Cancelled from None
+            cancel.wait(min(max(wait, fault.retry_after), _LONGEST_WAIT))
+    raise Cancelled
 
 
 class Transport:
@@ -64,11 +65,12 @@ class Transport:
         headers = {"Content-Type": "application/json", "Connection": "close"}
         if self._endpoint.authorization:
             headers["Authorization"] = self._endpoint.authorization
+        timeout = self._timeout if body else min(self._timeout, _LISTING_SECONDS)
         with closing(self._connection()) as connection:
             with self._translated():
                 connection.connect()
                 connection.request("POST" if body else "GET", self._endpoint.path + path, body, headers)
-                stream = _Stream(connection.sock, self._watch(cancel, on_silence))
+                stream = _Stream(connection.sock, self._watch(timeout, cancel, on_silence))
                 raw = HTTPResponse(cast(socket.socket, stream))
                 raw.begin()
                 if raw.status != 200:
@@ -91,14 +93,14 @@ class Transport:
             return HTTPSConnection(host, port or 443, timeout=timeout, context=self._tls)
         return HTTPConnection(host, port or 80, timeout=timeout)
 
-    def _watch(self, cancel: Signal, on_silence: Callable[[], None]) -> Callable[[bool], None]:
+    def _watch(self, timeout: float, cancel: Signal, on_silence: Callable[[], None]) -> Callable[[bool], None]:
         started = time.monotonic()
 
         def after_read(heard: bool) -> None:
             if heard:
                 self._last_heard = time.monotonic()
-            elif time.monotonic() - max(started, self._last_heard) > self._timeout:
-                raise self.fault(f"timed out: it sent nothing for {self._timeout:g} s.", passing=True)
+            elif time.monotonic() - max(started, self._last_heard) > timeout:
+                raise self.fault(f"timed out: it sent nothing for {timeout:g} s.", passing=True)
             else:
                 on_silence()
             if cancel.is_set():

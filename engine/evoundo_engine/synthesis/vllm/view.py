@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Final
 
 from msgspec import to_builtins
@@ -10,7 +9,7 @@ from msgspec import to_builtins
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.masking import MASK, Masker
 from evoundo_engine.harness.preview import preview
-from evoundo_engine.harness.tree import Value, lookup
+from evoundo_engine.harness.tree import lookup
 from evoundo_engine.language.behaviours import Operation
 from evoundo_engine.language.case import Case
 from evoundo_engine.language.surfaces import Cell, State
@@ -33,7 +32,7 @@ def view_of(request: Request) -> dict[str, str]:
     declared = map(parse_address, request.case.contract)
     # Small models copy JSON that they are shown, so the rejected programs are in the operation list's notation.
     fields = {
-        "state": _state(case),
+        "state": _state(case.state, _named_cells(request.case)),
         "instruction": preview(case.instruction, _WHOLE),
         "goal": preview(to_builtins(case.goal), _WHOLE),
         "mutation": f"[{', '.join(map(_as_json, case.mutation))}]",
@@ -58,18 +57,20 @@ def _fields(operation: Operation) -> dict[str, str]:
     return {name: preview(value, MAX_VALUE_CHARACTERS if name == "value" else _WHOLE) for name, value in fields}
 
 
-def _state(case: Case) -> str:
-    """All of a small state. Of a large one, the cells that the mutation and the goal name, and then others."""
-    cells = list(_cells(case.state))
-    lines = _lines(case.state, cells, MAX_STATE_CHARACTERS)
-    if len(lines) == len(cells):
-        return "\n".join(lines) or "(empty)"
-    goals = (check.path[: 1 if check.path[0] == "middleware" else 2] for check in case.goal)
-    present = set(cells)
-    named = chain((cell for operation in case.mutation for cell in operation.cells), goals)
-    ordered = dict.fromkeys(chain((cell for cell in named if cell in present), cells))
-    lines = _lines(case.state, ordered, MAX_VALUE_CHARACTERS)
-    return "\n".join(lines + [f"(and {len(cells) - len(lines):,} more)"] * (len(lines) < len(cells)))
+def _named_cells(case: Case) -> list[Cell]:
+    goals = [check.path[: 1 if check.path[0] == "middleware" else 2] for check in case.goal]
+    return [cell for operation in case.mutation for cell in operation.cells] + [tuple(map(str, path)) for path in goals]
+
+
+def _state(state: State, named: list[Cell]) -> str:
+    """All of a small state. Of a large one, the `named` cells and then others."""
+    cells = dict.fromkeys(_cells(state))
+    lines = _lines(state, cells, MAX_STATE_CHARACTERS)
+    if len(lines) < len(cells):
+        lines = _lines(state, dict.fromkeys(filter(cells.__contains__, named)) | cells, MAX_VALUE_CHARACTERS)
+    if len(lines) < len(cells):
+        lines.append(f"(and {len(cells) - len(lines):,} more)")
+    return "\n".join(lines) or "(empty)"
 
 
 def _cells(state: State) -> Iterator[Cell]:
@@ -77,7 +78,7 @@ def _cells(state: State) -> Iterator[Cell]:
         yield from [(surface,)] if surface == "middleware" else ((surface, key) for key in content)
 
 
-def _lines(state: State, cells: Iterable[Value], value_limit: int) -> list[str]:
+def _lines(state: State, cells: Iterable[Cell], value_limit: int) -> list[str]:
     """A line for each cell, for as long as they fit."""
     lines, room = [], MAX_STATE_CHARACTERS
     for cell in cells:
