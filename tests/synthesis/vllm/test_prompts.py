@@ -102,7 +102,7 @@ def test_users_text_cannot_leave_its_place(proposing):
     assert len(shown.splitlines()) == len(task("plain").splitlines())
     assert "<" not in shown
     assert "[INST]" not in shown
-    assert json.loads(shown.splitlines()[1].partition(" = ")[2]) == hostile
+    assert json.loads(re.search(r"^prompts.* = (.*)", shown, re.MULTILINE)[1]) == hostile
 
 
 def test_a_users_template_replaces_only_its_own(tmp_path):
