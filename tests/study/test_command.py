@@ -87,8 +87,9 @@ def test_one_run_at_a_time(tmp_path):
         assert "another run is writing" in study(tmp_path).stderr
 
 
-def test_what_needs_a_model_is_never_imitated(tmp_path):
-    result = study(tmp_path / "out", "--only", "factorial")
+@pytest.mark.parametrize("options", [["--only", "factorial"], ["--failures", "earlier"]])
+def test_what_needs_a_model_is_never_imitated(tmp_path, options):
+    result = study(tmp_path / "out", *options)
     assert (result.exit_code, "--server" in result.stderr) == (2, True)
 
 

@@ -37,7 +37,7 @@ def test_only_strict_detects_every_defect(bank):
     assert found["All"]["Strict"] == "120/120 (100.0%)"
     assert found["stray write"]["The paper's rule"].startswith("0/")
     assert found["one inverse"]["Own state only"].startswith("0/")
-    assert found["one inverse"]["The paper's rule"].endswith("(100.0%)")
+    assert found["inverses only"]["The paper's rule"].endswith("(100.0%)")
 
 
 def test_strata_follow_the_language_that_is_needed():

@@ -38,6 +38,6 @@ class Plan:
     def experiments(self, has_model: bool) -> list[str]:
         """With those that they depend on, in the order that they run."""
         wanted = set(self.only or (EXPERIMENTS if has_model else MODEL_FREE))
-        if wanted & {"natural-feedback", "factorial"}:
+        if self.failures or wanted & {"natural-feedback", "factorial"}:
             wanted.add("candidates")
         return [name for name in EXPERIMENTS if name in wanted]

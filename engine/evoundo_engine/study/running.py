@@ -43,7 +43,7 @@ class Study:
         self._plan, self._folder, self._on_progress = plan, folder, on_progress
         self._names = plan.experiments(has_model=synthesizer is not None)
         needs_model = not WITH_MODEL.keys().isdisjoint(self._names)
-        if not synthesizer and (needs_model or plan.failures):
+        if needs_model and not synthesizer:
             raise BadInput("That part of the study needs a model. Name its server with --server.")
         if "factorial" in self._names:
             import_module("evoundo_engine.study.statistics")  # which says so if scipy is missing
@@ -137,7 +137,7 @@ class Study:
 
     def _report(self, text: str) -> None:
         done = len(self._tables)
-        self._on_progress(f"Experiment {done + 1} of {len(self._names)}, {self._names[done]}: {text}")
+        self._on_progress(f"{done + 1}/{len(self._names)} {self._names[done]}: {text}")
 
     def _publish(self) -> None:
         scope = scope_of(self._plan, self._bank, self._lock)
