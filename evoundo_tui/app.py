@@ -33,7 +33,7 @@ class EvoUndoApp(App[None], inherit_bindings=False):
         # With no colours, only the terminal's theme still shows a selection.
         colourless = bool(os.environ.get("NO_COLOR"))
         self.palette = Palette("terminal" if colourless else config.theme)
-        super().__init__()
+        super().__init__(ansi_color=colourless or None)
         self.veil = Veil()
         self.fault = ""  # of the model server or the system: it is told again on exit, with status 3
         self._keys = keymap(config.keys)

@@ -98,7 +98,7 @@ class Session:
 
     def require_programs(self) -> None:
         if not self.recording.cases[self.case].has_programs:
-            raise BadInput("This run comes from live objects, so it has no programs.")
+            raise BadInput("This run has no programs, only the steps that were recorded.")
         if self.recording.header.masked:
             raise BadInput(
                 "This is an export with its secrets masked, so its cases can be viewed but not run or saved."

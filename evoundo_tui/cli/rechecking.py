@@ -20,7 +20,7 @@ def check_recording(recording: Recording, only: int | None) -> Status:
             run = recording.run(number)
             name = masked(run.opened.given.name, run.latest)
             if run.opened.settings is None:
-                say(("• ", "warning"), (name, "name"), "  comes from live objects, so it has no programs to run again")
+                say(("• ", "warning"), (name, "name"), "  has no programs to run again, only recorded steps")
                 batch.count("with no programs", Status.OK)
                 continue
             checked += any(attempt.verdict for attempt in run.attempts)

@@ -1,5 +1,6 @@
 """Small questions, asked over the screen that needs the answer."""
 
+from asyncio import Event
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -31,10 +32,9 @@ class Dialog(ModalScreen[None]):
         super().__init__()
         self._then = then
 
-    def answer(self, *arguments: object) -> None:
-        if self.is_active:
-            self.app.pop_screen()
-            self.app.call_next(self._then, *arguments)
+    async def answer(self, *arguments: object) -> None:
+        self.app.pop_screen()
+        await self._then(*arguments)
 
     def action_cancel(self) -> None:
         self.app.pop_screen()
@@ -42,6 +42,8 @@ class Dialog(ModalScreen[None]):
 
 class _Typed(Dialog):
     """One with a text field."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", priority=True)]
 
     def __init__(self, label: str, value: str, then: Callable[..., Any]) -> None:
         super().__init__(then)
@@ -60,6 +62,13 @@ class _Typed(Dialog):
         if (safe := printable(event.value)) != event.value:  # it was pasted
             self.field.value = safe
 
+    async def typed(self) -> str:
+        """The text, once the field has taken each key that came before."""
+        drained = Event()
+        self.field.call_later(drained.set)
+        await drained.wait()
+        return printable(self.field.value)
+
 
 class Prompt(_Typed):
     def __init__(
@@ -72,9 +81,9 @@ class Prompt(_Typed):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._pass_on(self.field.value)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._pass_on(event.value)
-        self.answer(event.value)
+    async def action_submit(self) -> None:
+        self._pass_on(text := await self.typed())
+        await self.answer(text)
 
     def action_cancel(self) -> None:
         self._pass_on(self._first)
@@ -100,7 +109,10 @@ class Picker(_Typed):
     Picker { align: center middle; background: $background 60%; }
     Picker > Vertical { width: 76; max-width: 100%; max-height: 80%; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)", priority=True),
+        Binding("up", "move(-1)", priority=True),
+    ]
 
     def __init__(self, title: str, choices: Sequence[Line], then: Callable[[int], Any]) -> None:
         super().__init__("Type to filter:", "", then)
@@ -115,21 +127,30 @@ class Picker(_Typed):
             yield from super().compose()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._choices.set_filter(event.value)
+        self._filter(self.field.value)
 
-    def on_input_submitted(self) -> None:
-        self.on_rows_chosen()
+    async def action_submit(self) -> None:
+        self._filter(await self.typed())
+        await self.on_rows_chosen()
 
-    def on_rows_chosen(self) -> None:
+    async def on_rows_chosen(self) -> None:
         if choice := self._choices.current:
-            self.answer(choice[0])
+            await self.answer(choice[0])
 
-    def action_move(self, rows: int) -> None:
+    def _filter(self, text: str) -> None:
+        if text != self._choices.filter:
+            self._choices.set_filter(text)
+
+    async def action_move(self, rows: int) -> None:
+        self._filter(await self.typed())
         self._choices.select(self._choices.index + rows)
 
 
 class Confirmation(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "agree", priority=True), Binding("n,N,q,enter", "cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,Y", "agree", priority=True),
+        Binding("n,N,q,enter", "cancel", priority=True),
+    ]
 
     def __init__(self, question: str, then: Callable[[], Any]) -> None:
         super().__init__(then)
@@ -149,5 +170,5 @@ class Confirmation(Dialog):
     def _lines(self, width: int) -> list[Line]:
         return [[" ", *line] for line in wrap(self._question, width - 2)]
 
-    def action_agree(self) -> None:
-        self.answer()
+    async def action_agree(self) -> None:
+        await self.answer()

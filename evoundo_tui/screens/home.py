@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Final
@@ -77,6 +77,7 @@ class HomeScreen(Page):
         self._about = Bar(self._about_lines)
         self._about.styles.height = 2
         self._examples: list[_Item] = []
+        self._recording = cache(self._recording_item)  # so that coming back reads only what changed
 
     def heading(self, width: int) -> tuple[Line, Line]:
         return [("evoundo-tui", "name"), ("  does the undo always work?", "dim")], ()
@@ -130,7 +131,7 @@ class HomeScreen(Page):
             case.name, partial(self.app.open_case, case), marked(verdict.admitted, verdict.label), case.description
         )
 
-    def _recording(self, path: Path, modified: float | None = None) -> _Item:
+    def _recording_item(self, path: Path, modified: float | None = None) -> _Item:
         when = time.strftime("%d %b %H:%M  ", time.localtime(modified)) if modified else "A recording. "
         return _Item(path.stem, partial(self.app.open_recording, path), description=when, recording=path)
 

@@ -1,6 +1,6 @@
 """A framed list of any length. Only the rows in view are ever drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from typing import Final, Generic, TypeVar
 
 from textual import events
@@ -108,13 +108,14 @@ class Rows(Canvas, Generic[T], can_focus=True):
     def highlight(self) -> None:
         self.post_message(self.Highlighted(self))
 
-    def choose(self) -> None:
-        self.post_message(self.Chosen(self))
+    def choose(self) -> Awaitable[None] | None:
+        """Hands the message straight to the screen, so that the next key finds whatever it opened."""
+        return self.screen._on_message(self.Chosen(self))
 
     def lines(self, width: int, height: int) -> Sequence[Line]:
         inner, border = width - _FRAME_WIDTH, "accent" if self.has_focus else "border"
-        body: list[Spans] = [toned(fit([" ", *head], inner + 2), "dim")] if (head := self.heading(inner)) else []
-        body = body if self.items else []
+        head = self.heading(inner) if self.items else ()
+        body: list[Spans] = [toned(fit([" ", *head], inner + 2), "dim")] if head else []
         self._first_y, self._page = 1 + len(body), max(height - 2 - len(body), 1)
         self._scroll_to_selection()
         body += map(self._row, range(self._top, min(self._top + self._page, len(self.items))), [inner] * self._page)
@@ -168,8 +169,7 @@ class Rows(Canvas, Generic[T], can_focus=True):
         elif self._first_y <= event.y < height - 1 and row < len(self.items):
             self.move_to(row)
             if event.chain == 2:
-                with self.reporting():
-                    self.choose()
+                self.app.call_next(self.app.run_action, "choose", self)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_by(_WHEEL_ROWS)
@@ -206,6 +206,6 @@ class Rows(Canvas, Generic[T], can_focus=True):
         self.move_to(len(self.items))
 
     @action("enter", "Open the row, or go to where it came from", hint="open", group=_GROUP)
-    def action_choose(self) -> None:
-        if self.items:
-            self.choose()
+    async def action_choose(self) -> None:
+        if self.items and (opening := self.choose()):
+            await opening

@@ -154,7 +154,7 @@ class DebuggerView(Page):
             (f"  attempt {cursor.position.attempt:,} of {len(cursor.entry.attempts) - 1:,}  ", "dim"),
             attempt_outcome(cursor.attempt, cursor.entry.has_programs),
         ]
-        facts: list[str] = [opened.settings.protocol, opened.settings.language] if opened.settings else ["live objects"]
+        facts: list[str] = [opened.settings.protocol, opened.settings.language] if opened.settings else ["no programs"]
         if opened.repair.get("author", "solver") != "solver" and "feedback" in opened.repair and width >= 100:
             facts.append(f"{opened.repair['feedback']} feedback")
         status = self.activity or ([("running  ", "warning")] if self.session.busy else ())
