@@ -1,6 +1,6 @@
 import asyncio
 import threading
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections import ChainMap, Counter, OrderedDict, UserDict, defaultdict, deque, namedtuple
 from dataclasses import dataclass, field
 
 import msgspec
@@ -89,6 +89,7 @@ def test_the_standard_containers_are_looked_into():
             "counter": Counter(a=2),
             "deque": deque([1, 2], maxlen=2),
             "set": {1},
+            "wrapped": ChainMap(UserDict(a=1)),
         }
 
     harness = make()
@@ -100,6 +101,7 @@ def test_the_standard_containers_are_looked_into():
         harness["counter"].update("ab")
         harness["deque"].append(3)
         harness["set"].add(2)
+        harness["wrapped"]["a"] = 2
     assert repr(harness) == repr(make())
 
 

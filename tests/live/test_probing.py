@@ -348,3 +348,35 @@ def test_the_assertion_shows_the_counterexample_and_how_to_replay_it_but_no_secr
 def test_a_passing_assertion_writes_nothing(scratch_home):
     assert assert_reversible(make(), setter("config", "x", 1), restorer("config", "x")).admitted
     assert not list(scratch_home.iterdir())
+
+
+def test_a_set_of_secrets_is_masked():
+    verdict = probe({"api_keys": {"first-key-1"}}, lambda h: h["api_keys"].clear(), nothing)
+    assert 'counterexample: {"api_keys": ["<masked>", "<type set>"]}' in str(verdict)
+    assert "first-key" not in str(verdict) + repr(verdict)
+
+
+def test_each_position_of_a_mixed_tuple_keeps_its_meaning():
+    def install(harness):
+        harness["hooks"].append(auth)
+        host, port = harness["server"][0]
+        harness["server"][0] = host, port + 1
+
+    def uninstall(harness, _):
+        harness["hooks"].pop()
+        harness["server"][0] = "localhost", 80
+
+    harness = {"hooks": [], "server": [("localhost", 80)]}
+    verdict = probe(harness, install, uninstall)
+    assert [len(address) for address in verdict.counterexample["server"]] == [2]
+
+
+def test_a_subclass_of_a_number_is_compared_by_value():
+    class Rate(float):
+        pass
+
+    def scale(harness, factor):
+        harness["rate"] = Rate(harness["rate"] * factor)
+
+    assert probe({"rate": Rate(3)}, lambda h: scale(h, 2), lambda h, _: scale(h, 0.5)).admitted
+    assert not probe({"rate": Rate(3)}, lambda h: scale(h, 2), lambda h, _: scale(h, 0.25)).admitted

@@ -96,7 +96,7 @@ def test_what_json_cannot_carry_is_described_and_nothing_is_printed(path):
     assert runs(path)[0].opened.given.state["harness"] == [
         *["<Client>", "<Client #2>", "<nan>", "<int of 16,610 bits>", "<7 bytes>", "\\ud800", "<date 2020-01-02>"],
         [1, "<type tuple>"],
-        {"<type>": "<type set>", "a": True, "b": True},
+        ["a", "b", "<type set>"],
         {"<1>": "int", "1": "text", "<None>": 0, "<(1, 'x')>": 0},
         "<the list 1 up>",
     ]

@@ -93,9 +93,7 @@ class Aims:
 
     def _list_options(self, path: Path, touched: list[Value]) -> Iterator[tuple[Path, Value]]:
         own = lookup(self._own, path)
-        shape = kind_of(own)[1]
-        if shape.fixed or (shape.frozen and len({type(item) for item in own if type(item) is not Kind}) > 1):
-            # In a tuple such as (host, port), each position has its own meaning.
+        if is_required(own, path):
             for index, item in enumerate(own):
                 values = [edited(item), *(each for each in touched if type(each) is type(item))]
                 yield from (((*path, index), value) for value in values if value is not ABSENT)

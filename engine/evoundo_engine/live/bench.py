@@ -8,10 +8,11 @@ from evoundo_engine.live.awaiting import Awaiter
 from evoundo_engine.live.copying import copied
 from evoundo_engine.live.describing import Describer
 from evoundo_engine.live.grafting import Graft
+from evoundo_engine.live.shapes import is_model
 from evoundo_engine.live.shielding import Shield
 from evoundo_engine.live.snapshot import Snapshot
 from evoundo_engine.live.trials import Trial
-from evoundo_engine.live.validity import complaints, is_typed
+from evoundo_engine.live.validity import complaints
 from evoundo_engine.live.view import View
 
 
@@ -69,7 +70,7 @@ class Bench:
         except LookupError:  # it asks about an entry that this state lacks
             return False
 
-    def _round_trip(self, state: Value, before: Snapshot, midway: Callable[[], object] = bool) -> Trial:
+    def _round_trip(self, state: Value, before: Snapshot, midway: Callable[[], object] = lambda: None) -> Trial:
         try:
             witness = self._awaiter.result(self._apply(before.root))
         except Exception as error:
@@ -85,7 +86,7 @@ class Bench:
 
     def _breaks_a_type(self, before: Snapshot, graft: Graft) -> bool:
         """Whether the state has a record that its class would refuse, in a way that the user's own does not share."""
-        records = [(item, like) for item, like in graft.edited if is_typed(item)]
+        records = [(item, like) for item, like in graft.edited if is_model(type(item))]
         if not records:
             return False
         try:

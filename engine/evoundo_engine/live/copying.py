@@ -1,4 +1,4 @@
-"""A copy of all that a snapshot sees. It shares each other object with the original, and runs no constructor."""
+"""A copy of all that a snapshot sees. It shares each other object with the original."""
 
 from types import BuiltinMethodType, MethodType
 from typing import Any
@@ -14,9 +14,7 @@ def copied(original: Snapshot) -> Snapshot:
         if isinstance(shape, Record):
             twins[key] = shape.make(item, contents)  # filled at once, so that it can be hashed
         elif not isinstance(shape, Immutable):
-            twin = twins.setdefault(key, shape.blank(item))
-            if shape.has_attributes:
-                twins[id(vars(item))] = vars(twin) if vars(item) is not item else twin
+            twins[key] = shape.blank(item)
 
     def twin_of(item: Any) -> Any:
         if type(item) is MethodType and id(item.__self__) in twins:
@@ -33,6 +31,12 @@ def copied(original: Snapshot) -> Snapshot:
         elif (key := pending.pop()) not in twins:
             new = tuple(map(twin_of, contents))
             twins[key] = item if same_objects(new, contents) else shape.make(item, new)
+
+    # A subclass's copy may have made itself new attributes, such as an index. The rest must not stay shared.
+    for key, (item, shape, _) in entries.items():
+        if shape.has_attributes and twins[key] is not item:
+            own = vars(twins[key])
+            own.update({name: twin_of(value) for name, value in vars(item).items() if own.get(name, own) is value})
 
     write((twins[key], shape, tuple(map(twin_of, contents))) for key, (_, shape, contents) in entries.items())
     sight = Sight([*original.sight.classes, *(twins[key] for key in original.sight.objects)])

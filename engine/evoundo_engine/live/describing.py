@@ -62,11 +62,12 @@ class Describer:
     def address(self, path: Path) -> str:
         return format_address(tuple(key if type(key) is int else self._key(key) for key in path))
 
-    def _map(self, tree: dict[Hashable, Value]) -> dict[str, Value]:
-        keys = list(tree)
-        if KIND in tree and issubclass(type(tree[KIND].item), set | frozenset):  # their own order is chance
-            keys[1:] = sorted(keys[1:], key=self._key)
-        return {self._key(key): self.describe(tree[key]) for key in keys}
+    def _map(self, tree: dict[Hashable, Value]) -> Value:
+        if KIND in tree and issubclass(type(tree[KIND].item), set | frozenset):
+            # As items and not as keys, a set's members are masked by the name that the set is kept under.
+            members = sorted((self.describe(key) for key in tree if key is not KIND), key=repr)
+            return [*members, self.describe(tree[KIND])]
+        return {self._key(key): self.describe(child) for key, child in tree.items()}
 
     def _key(self, key: Hashable) -> str:
         if key is KIND:

@@ -28,7 +28,10 @@ def is_open(node: Value) -> bool:
 
 def is_required(node: Value, path: Path) -> bool:
     """Whether `node`, which stands at `path`, needs every entry that it has."""
-    return kind_of(node)[1].fixed or path[-1:] == ("__pydantic_private__",)
+    shape = kind_of(node)[1]
+    # In a tuple of several types, such as (host, port), each position has its own meaning.
+    mixed = shape.frozen and type(node) is list and len({type(item) for item in node} - {Kind}) > 1
+    return shape.fixed or mixed or path[-1:] == ("__pydantic_private__",)
 
 
 class Graft:
@@ -89,7 +92,10 @@ class Graft:
     def _contents(self, shape: Shape, wanted: Value, standing: Value, earlier: Value) -> Contents:
         standing, earlier = (node if type(node) is type(wanted) else type(wanted)() for node in (standing, earlier))
         if type(wanted) is list:
-            was = {new: standing[old] for old, new in align(standing, wanted).items()}
+            pairs = align(standing, wanted)
+            if len(standing) == len(wanted):  # an item may have been edited past all likeness
+                pairs |= {at: at for at in set(range(len(wanted))).difference(pairs, pairs.values())}
+            was = {new: standing[old] for old, new in pairs.items()}
             return tuple(self.place(item, was.get(at)) for at, item in enumerate(wanted) if type(item) is not Kind)
         keys = [key for key in wanted if key is not KIND]
         values = [self.place(wanted[key], standing.get(key), earlier.get(key)) for key in keys if shape.keyed]

@@ -21,6 +21,8 @@ _VALUE_MODULES: Final = frozenset(
 _VALUE_NAMES: Final = frozenset(
     {"builtins.bytes", "builtins.complex", "builtins.range", "re.Pattern", "pydantic.types.SecretStr"}
 )
+# So too for their subclasses, such as numpy's floats. These read the value past whatever a subclass overrides.
+_PLAIN: Final[dict[type, Callable[[Any], object]]] = {str: str.__str__, int: int.__int__, float: float.hex}
 
 
 def by_class(function: Callable[[type], T]) -> Callable[[type], T]:
@@ -65,6 +67,9 @@ def leaf(item: Any) -> Held:
         with suppress(TypeError):
             hash(item)
             return Held(item, (cls, item))
+    for base, plain in _PLAIN.items():
+        if issubclass(cls, base) and not issubclass(cls, Enum):
+            return Held(item, (cls, plain(item)))
     return Held(item, id(item))
 
 

@@ -4,7 +4,7 @@ What a container holds is one flat tuple, its contents. A keyed one has all its 
 """
 
 import copy
-from collections import OrderedDict, deque
+from collections import ChainMap, OrderedDict, UserDict, UserList, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -67,6 +67,10 @@ class Shape:
 
     def blank(self, like: Any) -> Any:
         """A new container of the same class and settings, to be written."""
+        if self.has_attributes and vars(like) is like:  # a dict whose keys are its attributes
+            twin = self.base.__new__(type(like))
+            twin.__dict__ = twin
+            return twin
         if self.subclassed or self.base is deque:
             with suppress(Exception):
                 if type(twin := copy.copy(like)) is type(like) and twin is not like:
@@ -204,9 +208,13 @@ def shape_of(cls: type) -> Shape | None:
     for base, shape in _BUILT_IN.items():
         if issubclass(cls, base):
             return shape(cls, base)
-    if hasattr(cls, "__dataclass_fields__") or issubclass(cls, Struct) or descends_from(cls, "pydantic", "BaseModel"):
-        return record_of(cls)
-    return None
+    return record_of(cls) if is_model(cls) or issubclass(cls, UserDict | UserList | ChainMap) else None
+
+
+def is_model(cls: type) -> bool:
+    return (
+        hasattr(cls, "__dataclass_fields__") or issubclass(cls, Struct) or descends_from(cls, "pydantic", "BaseModel")
+    )
 
 
 @by_class

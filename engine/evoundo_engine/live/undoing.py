@@ -4,7 +4,7 @@ A container that the harness had before the change, and still has, is pinned: it
 stands, and its parents know it by identity. Any other is compared by value, as part of the pinned one above it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evoundo_engine.errors import Conflict
@@ -29,7 +29,9 @@ def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
     graft = Graft(ours, theirs, base)
     locations: Locations | None = None
     conflicts: list[Path] = []
-    for key in filter(pinned.__contains__, before.above(after.altered, pinned)):
+    keys = [key for key in before.above(after.altered, pinned) if key in pinned]
+    indexes = {index for key in keys if key in since for index in _indexes(after, key)}
+    for key in (key for key in keys if key not in indexes):
         item = now.entries[key][0]
         if not any(id(each[0]) in since for each in after.beneath(item, pinned)):
             graft.restore(item, before)
@@ -46,6 +48,18 @@ def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
         more = f" and {len(addresses) - 3:,} more" if len(addresses) > 3 else ""
         raise Conflict(f"Later edits overlap at {', '.join(addresses[:3])}{more}. Nothing was touched.", addresses)
     graft.commit()
+
+
+def _indexes(snapshot: Snapshot, key: int) -> Iterator[int]:
+    """The private containers of a subclass with its own writes, which keep them true. To merge them too would not."""
+    item, shape, contents = snapshot.entries[key]
+    if shape.has_attributes and getattr(type(item), "__setitem__", None) is not getattr(
+        shape.base, "__setitem__", None
+    ):
+        stop = {key, *map(id, contents)}
+        for name, value in vars(item).items() if vars(item) is not item else ():
+            if name.startswith("_") and id(value) in snapshot.entries and id(value) not in stop:
+                yield from (id(entry[0]) for entry in snapshot.beneath(value, stop))
 
 
 def _hybrids(base: Value, ours: Value, merged: Value) -> list[Path]:

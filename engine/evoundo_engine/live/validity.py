@@ -7,11 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from evoundo_engine.live.leaves import SCALARS
-from evoundo_engine.live.shapes import Record, descends_from, shape_of
-
-
-def is_typed(item: Any) -> bool:
-    return isinstance(shape_of(type(item)), Record)
+from evoundo_engine.live.shapes import descends_from
 
 
 def complaints(item: Any) -> set[str]:

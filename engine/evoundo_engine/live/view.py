@@ -122,7 +122,7 @@ class View:
     def _is_bookkeeping(self, item: Any, shape: Shape, key: Any, child: Any) -> bool:
         """Whether merely reading an entry, or assigning it the value that it had, could have made it."""
         if shape.fixed:
-            return key in shape.derived
+            return key in shape.derived or (child is None and key in ("__pydantic_extra__", "__pydantic_private__"))
         if not isinstance(item, defaultdict) or type(child) is not item.default_factory:
             return False
         entry = self.snapshot.entries.get(id(child))
