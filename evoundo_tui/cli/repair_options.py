@@ -38,7 +38,7 @@ _MODEL_OPTIONS: Final = {
         type=click.Choice(get_args(Effort)),
         default=DEFAULT_EFFORT,
         show_default=True,
-        help="For a model that reasons.",
+        help="For a model that reasons; unset leaves it to the model.",
     ),
     "max_tokens": click.option(
         "--max-tokens",

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal, TypeAlias
 
-Effort: TypeAlias = Literal["low", "medium", "high"]
+Effort: TypeAlias = Literal["low", "medium", "high", "unset"]
 
 DEFAULT_TEMPERATURE: Final = 0.2  # the paper's
 DEFAULT_EFFORT: Final[Effort] = "medium"  # the paper's

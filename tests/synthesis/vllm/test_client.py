@@ -57,6 +57,12 @@ def test_unconstrained_sends_no_schema_and_shows_the_models_mistakes():
     assert "response_format" not in server.requests[0]
 
 
+def test_the_reasoning_effort_can_be_left_to_the_model():
+    with ModelServer([RIGHT]) as server:
+        labels(server.url, reasoning_effort="unset")
+    assert "reasoning_effort" not in server.requests[0]
+
+
 def test_cut_off_and_empty_replies_use_up_attempts():
     only_reasoning = events([delta(reasoning="Hm."), delta("stop", content=None)])
     unstreamed = status(200, {"choices": [{"message": {"content": "{}"}}]})

@@ -62,6 +62,8 @@ class VllmSynthesizer:
         self._transport = Transport(Endpoint(url), timeout)
         self._name = model
         self._sampling = {"temperature": temperature, "reasoning_effort": reasoning_effort}
+        if reasoning_effort == "unset":  # some models know other levels, and refuse these
+            del self._sampling["reasoning_effort"]
         self._max_tokens = max_tokens
         self._constrained = constrained
         self._served: list[_Model] | None = None
