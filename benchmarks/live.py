@@ -24,6 +24,7 @@ SHAPES = {
     "functions": lambda size: {f"key{n}": lambda: None for n in range(size)},
     "tiny dicts": lambda size: {f"key{n}": {"on": True} for n in range(size)},
     "empty lists": lambda size: {f"key{n}": [] for n in range(size)},
+    "set members": lambda size: {"allowed": {f"key{n}" for n in range(size)}},
     "tuples": lambda size: {f"key{n}": ("host", n) for n in range(size)},
     "tool specs": lambda size: {
         f"key{n}": {"impl": f"tool{n}", "schema": {"type": "object", "required": ["query"]}} for n in range(size)

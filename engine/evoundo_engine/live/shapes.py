@@ -65,6 +65,10 @@ class Shape:
                     return
         self._fill(self.base, item, contents)
 
+    def only_shuffled(self, now: Contents, then: Contents) -> bool:
+        """A set's order can change while its members do not."""
+        return self.base is set and len(now) == len(then) and set(map(id, now)) == set(map(id, then))
+
     def blank(self, like: Any) -> Any:
         """A new container of the same class and settings, to be written."""
         if self.has_attributes and vars(like) is like:  # a dict whose keys are its attributes
@@ -91,12 +95,6 @@ class Shape:
         else:
             methods.clear(item)
             (methods.update if self.base is set else methods.extend)(item, contents)
-
-
-class Set(Shape):
-    def _read(self, item: Any) -> Contents:
-        """In an order of its own, since a set's can change while its members do not."""
-        return tuple(sorted(set.__iter__(item), key=id))
 
 
 class Immutable(Shape):
@@ -196,7 +194,7 @@ _BUILT_IN: dict[type, type[Shape]] = {
     dict: Map,
     list: Shape,
     deque: Shape,
-    set: Set,
+    set: Shape,
     tuple: Immutable,
     frozenset: Immutable,
 }

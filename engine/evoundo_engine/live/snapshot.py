@@ -77,6 +77,7 @@ class Snapshot:
             key: (item, shape, now)
             for key, (item, shape, then) in self.entries.items()
             if (now := shape.read(item)) is not then and (len(now) != len(then) or not all(map(is_, now, then)))
+            if not shape.only_shuffled(now, then)
         }
 
     def restore(self, latest: "Snapshot | None" = None) -> None:
