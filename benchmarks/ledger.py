@@ -72,13 +72,9 @@ def time_history(root, label, name, changes, render, keys):
     timed("log, beside 1,000 files", "log", folder)
     timed("undo of an old change that is blocked", "undo", 2, folder, status=1)
     timed("show of the oldest", "show", 1, folder)
-    undos = iter([None])
-    timed("undo of the oldest", "undo", 1, folder, prepare=lambda: next(undos, True) and redo(ledger))
+    ledger.undo(1)
+    timed("undo of the oldest", "undo", 1, folder, prepare=lambda: ledger.undo(ledger.log(1)[0].change.id))
     timed("purge of the oldest", "purge", 1, folder)
-
-
-def redo(ledger):
-    ledger.undo(ledger.log(1)[0].change.id)
 
 
 def as_lines(separator):

@@ -100,6 +100,23 @@ def test_trouble_between_two_files_takes_the_first_back(tmp_path, monkeypatch, t
     assert folder.snapshot() == expected
 
 
+def test_a_read_only_harness_fails_the_undo_and_not_the_ledger(tmp_path, monkeypatch):
+    folder = Folder(tmp_path, {SETTINGS: {"n": 0}})
+    folder.settings({"n": 1})
+    real_open = os.open
+
+    def refuse(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(
+        os, "open", lambda path, *rest: (refuse if "evoundo-tmp" in str(path) else real_open)(path, *rest)
+    )
+    monkeypatch.setattr(Path, "unlink", refuse)
+    with pytest.raises(OSError, match="Read-only"):
+        folder.ledger.undo(1)
+    assert folder.labels() == {1: "can be undone"}
+
+
 def test_processes_and_threads_share_a_ledger(tmp_path):
     folder = Folder(tmp_path, include=["*.txt"])
 

@@ -41,6 +41,16 @@ def test_a_change_that_was_undone_is_not_blamed(tmp_path):
     assert folder.labels()[1] == "blocked by 4"
 
 
+def test_a_change_that_came_back_is_blocked_by_what_came_after_that(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {"n": 0}})
+    folder.settings({"n": 1})
+    folder.settings({"n": 2})
+    folder.ledger.undo(1, chain=True)
+    folder.settings({"n": 2})
+    folder.settings({"n": 3})
+    assert folder.labels()[2] == "blocked by 5"
+
+
 def test_one_address_goes_back_whatever_came_later(tmp_path):
     folder = Folder(tmp_path, {".mcp.json": {"mcpServers": {"gh": {"command": "a", "n": 0}}}})
     folder.change({".mcp.json": {"mcpServers": {"gh": {"command": "b", "n": 1}}}})
@@ -49,6 +59,18 @@ def test_one_address_goes_back_whatever_came_later(tmp_path):
     assert folder.json(".mcp.json") == {"mcpServers": {"gh": {"command": "a", "n": 2}}}
     with pytest.raises(BadInput, match="did not touch"):
         folder.ledger.undo(1, only='tools["other"]')
+
+
+def test_the_log_of_a_large_file_foretells_each_undo_too(tmp_path):
+    rules = [f"Bash(command number {number})" for number in range(1500)]
+    folder = Folder(tmp_path, {SETTINGS: {"allow": rules, "n": 0}})
+    for extra, n in [(["a"], 0), (["a", "b"], 0), (["a", "b"], 1), (["b"], 1), (["b"], True)]:
+        folder.settings({"allow": rules + extra, "n": n})
+    assert list(folder.labels().values())[2:] == ["blocked by 5", "can be undone", "blocked by 4"]
+    with pytest.raises(Conflict):
+        folder.ledger.undo(1)
+    folder.ledger.undo(2)
+    assert folder.json() == {"allow": rules, "n": True}
 
 
 def test_an_undo_can_be_undone_again_and_again(tmp_path):

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from evoundo_engine.ledger.cases import case_of
 from evoundo_engine.ledger.history import Change
 from evoundo_engine.ledger.ledger import Ledger
+from evoundo_engine.ledger.plan import Plan
 from evoundo_engine.ledger.planning import Planner
 from evoundo_engine.ledger.recorder import record
 from evoundo_engine.ledger.scope import shown
+from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.versions import outline
 from evoundo_engine.ledger.writing import apply
 from evoundo_engine.verifier.judging import verify
@@ -32,6 +34,7 @@ def guarded(ledger: Ledger, message: str, act: Callable[[], str | None], check: 
             record(session, message)
             changes = session.history.since(start)
             verdicts = [verify(case_of(session, change)) for change in changes if not _unkept(change)]
+            _plan(session, changes)  # raises if even the rest cannot be taken back
         obstacles = [text for change in changes for text in _unkept(change).values()]
         obstacles += [text for text in ledger.survey().unkept if text not in known]
         objections = [failure] if failure else []
@@ -46,15 +49,18 @@ def guarded(ledger: Ledger, message: str, act: Callable[[], str | None], check: 
 
 
 def _take_back(ledger: Ledger, start: int, message: str) -> Change | None:
-    """All since `start`, but for the files of which there is no copy."""
     with ledger.session() as session:
         record(session, message)
-        changes = session.history.since(start)
-        left = {name for change in changes for name in _unkept(change)}
-        planner = Planner(session)
-        for change in reversed(changes):
-            planner.undo(change._replace(edits=[edit for edit in change.edits if edit.name not in left]))
-        return apply(session, planner.plan())
+        return apply(session, _plan(session, session.history.since(start)))
+
+
+def _plan(session: Session, changes: list[Change]) -> Plan:
+    """Undoes them all, but for the files of which there is no copy."""
+    left = {name for change in changes for name in _unkept(change)}
+    planner = Planner(session)
+    for change in reversed(changes):
+        planner.undo(change._replace(edits=[edit for edit in change.edits if edit.name not in left]))
+    return planner.plan()
 
 
 def _unkept(change: Change) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Works out an undo on today's files, and finds the later changes that stand in its way."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from evoundo_engine.documents.undo import TextConflict, restore_at
@@ -33,8 +33,14 @@ def plan_undo(session: Session, change: Change, chain: bool, only: str | None) -
 class Planner:
     """Takes changes out of a copy of the files in memory, one after another."""
 
-    def __init__(self, session: Session, disk: dict[str, File] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        disk: dict[str, File] | None = None,
+        reverse: Callable[[str, File, File, File], File] = reverse,
+    ) -> None:
         self._session = session
+        self._reverse = reverse
         self._disk = {} if disk is None else disk  # planners may share it
         self._files: dict[str, File] = {}
         self._undone: dict[int, Change] = {}  # by position
@@ -49,15 +55,15 @@ class Planner:
         results, addresses, blockers, reasons = {}, [], [], []
         for edit in change.edits:
             try:
-                results[edit.name] = reverse(edit.name, *self._session.sides(edit), self._now(edit))
+                results[edit.name] = self._reverse(edit.name, *self._session.sides(edit), self._now(edit))
             except Unrecoverable as error:
                 raise Conflict(f"Change {change.id} cannot be undone: {error}", change.addresses) from None
             except TextConflict as error:
-                where = self._addresses(edit, error.paths)
+                why, *where = self._masked(edit, error)
                 blocker = self._blocker(change, edit, error.paths)
                 addresses += where
                 blockers += [blocker.id] if blocker else []
-                cause = f"was changed again by change {blocker.id}." if blocker else f"is in the way. {error}"
+                cause = f"was changed again by change {blocker.id}." if blocker else f"is in the way. {why}"
                 more = f" and {len(where) - 3:,} more" if len(where) > 3 else ""
                 reasons.append(f"{', '.join(where[:3])}{more} in {shown(edit.name)} {cause}")
         if reasons:
@@ -121,22 +127,26 @@ class Planner:
             raise BadInput(f"Change {change.id} did not touch {format_address(address)}.")
         return found
 
-    def _addresses(self, edit: Edit, paths: Iterable[Path]) -> list[str]:
+    def _masked(self, edit: Edit, conflict: TextConflict) -> list[str]:
+        """Its message, and then its addresses."""
         addresses = Addresses(self._session.scope, edit.name)
         veil = Veil().add(edit.name, *self._session.sides(edit))
-        return veil.mask([format_address(addresses.of(path)) for path in paths])
+        return veil.mask([str(conflict), *(format_address(addresses.of(path)) for path in conflict.paths)])
 
     def _blocker(self, change: Change, edit: Edit, paths: Sequence[Path]) -> Change | None:
         """The first later change after which the edit no longer comes out."""
         sides = self._session.sides(edit)
         trees = [tree_of(file, syntax_among(edit.name, *sides)) for file in sides]
         places = [place_of(path, *trees) for path in paths]
+        history = self._session.history
+        came_back_in = history.returns(change.position).get(change.id)
+        start = history.get(came_back_in).position if came_back_in else change.position
         # A change and its undo seldom leave anything in the way, so they are suspected last.
         for cancelled in (False, True):
-            later = self._session.history.later_places(edit.name, change.position, cancelled)
+            later = history.later_places(edit.name, start, cancelled)
             suspects = (at for at, its in later if at not in self._undone and overlap(places, its))
             if (found := _first(suspects, lambda at: self._is_blocked_at(at, change, edit.name))) is not None:
-                return self._session.history.at(found)
+                return history.at(found)
         return None
 
     def _is_blocked_at(self, position: int, change: Change, name: str) -> bool:

@@ -28,6 +28,7 @@ CREATE TABLE changes (
     undoes TEXT NOT NULL, brings_back TEXT NOT NULL, folders TEXT NOT NULL, undone_by INTEGER, purged INTEGER NOT NULL
 );
 CREATE INDEX undone_changes ON changes (position) WHERE undone_by IS NOT NULL;
+CREATE INDEX returns ON changes (position) WHERE brings_back != '[]';
 CREATE TABLE edits (
     position INTEGER, name BLOB, before TEXT NOT NULL, after TEXT NOT NULL, places TEXT NOT NULL, effects TEXT NOT NULL,
     PRIMARY KEY (position, name)

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Final, Self
 
 from evoundo_engine.errors import BadInput
@@ -16,6 +17,8 @@ from evoundo_engine.ledger.trees import syntax_among, tree_of
 
 _SMALL: Final = 20  # a container up to this size is masked whole, since a neighbour may name what a value is
 _SHORTEST: Final = 4  # anything shorter would match ordinary text
+_LONG: Final = 20_000  # characters, from which it is quicker to mask every value than to sift them
+_PART: Final = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.~+/-]{4,}[A-Za-z0-9]")
 _WORD: Final = re.compile(r"""[^\s"',:=]{16,}""")
 
 
@@ -54,8 +57,9 @@ class Veil:
     def secrets(self, text: str) -> set[str]:
         """The files' secrets that `text` holds, line by line. Only values that it could hold are looked at."""
         found: set[str] = set()
-        for tree in self._trees:
-            part = _pruned(tree, text)
+        may_show = _sieve(text) if len(text) < _LONG else lambda _: True
+        for tree in {id(tree): tree for tree in self._trees}.values():
+            part = _pruned(tree, may_show)
             found.update(_hidden(part, Masker().mask(part)))
         for source in self._texts:
             if "PRIVATE KEY" in source:
@@ -70,22 +74,28 @@ def spellings(value: str) -> set[str]:
     return {piece for piece in pieces if len(piece) >= _SHORTEST and "\n" not in piece}
 
 
-def _pruned(value: Value, text: str) -> Value:
+def _sieve(text: str) -> Callable[[Value], object]:
+    """Tells cheaply which values could have a secret that shows in `text`: whole, escaped, or as a part of them."""
+    parts = sorted({word for word in _PART.findall(text) if len(word) >= 16 or not word.isalpha()})
+    has_part = re.compile("|".join([r"""[^ !#-&(-\[\]-~]""", *map(re.escape, parts)])).search
+
+    def may_show(value: Value) -> object:
+        if type(value) is str:
+            return value in text or has_part(value)
+        return isinstance(value, dict | list | Opaque) or (type(value) is int and str(value) in text)
+
+    return may_show
+
+
+def _pruned(value: Value, may_show: Callable[[Value], object]) -> Value:
     if isinstance(value, dict):
         small = len(value) <= _SMALL
-        return {key: _pruned(child, text) for key, child in value.items() if small or _may_show(child, text)}
+        return {key: _pruned(child, may_show) for key, child in value.items() if small or may_show(child)}
     if isinstance(value, list):
-        after = [*value[1:], None]
-        pairs = zip(value, after, strict=False)
-        return [_pruned(item, text) for item, following in pairs if _may_show(item, text) or _may_show(following, text)]
+        kept = list(compress(range(len(value)), map(may_show, value)))
+        with_flags = sorted({*kept, *(index - 1 for index in kept if index)})
+        return [_pruned(value[index], may_show) for index in with_flags]
     return value
-
-
-def _may_show(value: Value, text: str) -> bool:
-    if type(value) is str:
-        # A secret may be only a part of a longer value, or be escaped where it is written.
-        return value in text or not value.isalnum()
-    return isinstance(value, dict | list | Opaque) or (type(value) is int and str(value) in text)
 
 
 def _hidden(value: Value, masked: Value) -> Iterator[str]:

@@ -61,14 +61,16 @@ def recover(session: Session) -> None:
     if not (text := session.store.get("journal")):
         return
     journal, load = json.loads(text), session.store.versions.load
-    for staged in journal["staged"]:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            Path(staged).unlink()
+    for staged in filter(os.path.lexists, journal["staged"]):
+        Path(staged).unlink()
     files = {}
     for name, old, new in journal["files"]:
-        with suppress(Conflict, BadInput):  # someone has written over it, which the next record will show
+        with suppress(
+            Conflict, BadInput
+        ):  # someone has written over it, or put a folder there, which the next record will show
             now = session.read(name)
             if (file := reverse(name, load(old), load(new), now)) != now:
+                _writes(session, Plan("", [], {name: (now, file)}, journal["folders"]))
                 files[name] = (now, file)
     writes = _writes(session, Plan("", [], files, journal["folders"]))
     _note(session, journal, writes)
