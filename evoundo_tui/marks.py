@@ -3,7 +3,7 @@
 from typing import Final
 
 from evoundo_engine.recording.index import CaseEntry
-from evoundo_engine.recording.run import Attempt, Trial
+from evoundo_engine.recording.run import Trial
 
 _MARKS: Final = {True: ("✓", "good"), False: ("✗", "bad"), None: ("•", "warning")}
 
@@ -13,12 +13,13 @@ def marked(good: bool | None, label: str = "") -> tuple[str, str]:
     return f"{sign} {label}".rstrip(), tone
 
 
-def attempt_outcome(attempt: Attempt, has_programs: bool) -> tuple[str, str]:
-    if verdict := attempt.verdict:
-        return marked(verdict.admitted, verdict.label)
-    if attempt.closed:  # with live objects, what became of the change stands where a failure would
-        return marked(False if has_programs else None, attempt.closed.failure)
-    return "… unfinished", "dim"
+def attempt_outcome(entry: CaseEntry, number: int) -> tuple[str, str]:
+    attempt = entry.attempts[number]
+    if not attempt.closed:
+        return "… unfinished", "dim"
+    if entry.summary and not entry.has_programs and attempt is entry.attempts[-1]:
+        return case_outcome(entry)  # which says what became of the change, such as "rolled back"
+    return marked(bool(attempt.admitted) if entry.has_programs else attempt.admitted, attempt.label)
 
 
 def case_outcome(entry: CaseEntry) -> tuple[str, str]:

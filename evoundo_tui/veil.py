@@ -27,8 +27,9 @@ class Veil:
 
     def learn(self, value: object, path: Path = ()) -> None:
         """Notes the secrets at the start of `value`, to know them again under an innocent name."""
-        self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
-        self._previews.clear()
+        if value:
+            self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
+            self._previews.clear()
 
     def mask(self, value: T, path: Path = ()) -> T:
         """All of a tree, a text or a struct, which is kept at `path`."""

@@ -4,7 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evoundo_engine.language.files import load_case
+from evoundo_engine.errors import BadInput
+from evoundo_engine.language.case import Case
+from evoundo_engine.language.files import LINES_SUFFIXES, load_case
+from evoundo_engine.recording.reader import Recording
 from evoundo_engine.synthesis.strategy import Strategy
 from evoundo_engine.verifier.verdict import Settings
 from evoundo_tui.cli import options
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--record", type=click.Path(path_type=Path), help="Record the run here, rather than with the others.")
 def command(file: str, name: str | None, settings: Settings, strategy: Strategy, record: Path | None) -> Status:
     """Repair a case in the debugger, and step through each attempt. Press ? there for help."""
-    case = load_case(file, name)
+    case = _load(file, name)
     sessions: list[Session] = []
 
     def debugger() -> "Page":
@@ -40,3 +43,15 @@ def command(file: str, name: str | None, settings: Settings, strategy: Strategy,
         for session in sessions:
             session.close()
             say((f"To come back to it: evoundo-tui replay {shlex.quote(str(session.recording.path))}", "dim"), err=True)
+
+
+def _load(file: str, name: str | None) -> Case:
+    try:
+        return load_case(file, name)
+    except BadInput as error:
+        try:
+            Recording(file).close()
+        except BadInput:
+            several = name is None and file.lower().endswith(LINES_SUFFIXES) and Path(file).is_file()
+            raise BadInput(f"{error}{' --case NAME picks one of the cases.' * several}") from None
+        raise BadInput(f"{file}: it is a recording. To open it, use `evoundo-tui replay`.") from None

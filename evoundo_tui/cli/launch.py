@@ -1,5 +1,6 @@
 """The one way that a command opens a screen."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -12,16 +13,23 @@ if TYPE_CHECKING:
 
 
 def has_terminal() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def launch(first: "Callable[[], Screen[Any]]", instead: str) -> Status:
     """Runs the app on the screen that `first` makes. With no terminal, the message ends with what to do `instead`."""
     if not has_terminal():
         raise BadInput(f"This opens a screen, and so needs a terminal. {instead}")
+    if not sys.stdout.encoding.lower().startswith("utf"):
+        raise BadInput(f"The screen needs a UTF-8 locale, not {sys.stdout.encoding}. Set LC_ALL=C.UTF-8, for one.")
+    # Textual draws on standard error, which may have been sent to a log.
+    vars(sys)["__stderr__"] = sys.__stdout__
+    # Imports and recordings make many objects and few cycles, which Python would sweep again and again for nothing.
+    gc.set_threshold(50_000)
     from evoundo_tui.app import EvoUndoApp
 
     app = EvoUndoApp(first)
+    gc.freeze()
     app.run()
     if app.fault:
         raise SystemFault(app.fault)

@@ -26,7 +26,7 @@ def retell(recording: Recording, only: int | None, poll_seconds: float | None) -
                 outcome = f"  {case_outcome(entry)[0]}" if entry.summary or poll_seconds is None else ""
                 say(masker.mask(entry.name), outcome)
                 for index in range(told.get(number, 0), ready):
-                    _say_attempt(index, recording.attempt(number, index), entry.has_programs, masker)
+                    _say_attempt(index, recording.attempt(number, index), attempt_outcome(entry, index)[0], masker)
                 told[number] = ready
         if poll_seconds is None:
             break
@@ -36,7 +36,7 @@ def retell(recording: Recording, only: int | None, poll_seconds: float | None) -
     return Status.OK
 
 
-def _say_attempt(number: int, attempt: Attempt, has_programs: bool, masker: Masker) -> None:
+def _say_attempt(number: int, attempt: Attempt, outcome: str, masker: Masker) -> None:
     """With the steps of one trial: the last that fails, which is the counterexample if there is one, or the first."""
     failed = [index for index, trial in enumerate(attempt.trials) if not trial.passed]
     shown = failed[-1] if failed else 0
@@ -44,7 +44,7 @@ def _say_attempt(number: int, attempt: Attempt, has_programs: bool, masker: Mask
         masker.mask(trial.load_steps())  # learns the secrets, before any shows under an innocent name
     verdict, replied = attempt.verdict, attempt.replied
     cost = f", {replied.completion_tokens:,} tokens, {replied.seconds:.1f} s" if replied else ""
-    say(f"  attempt {number} ({attempt.opened.author}{cost})  {attempt_outcome(attempt, has_programs)[0]}")
+    say(f"  attempt {number} ({attempt.opened.author}{cost})  {outcome}")
     if message := verdict.message if verdict else attempt.closed.message if attempt.closed else "":
         say(f"    {masker.mask(message)}")
     if attempt.trials and verdict:

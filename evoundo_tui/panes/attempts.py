@@ -1,11 +1,11 @@
 """Each attempt, with what it changed in the programs and what it was told."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Final
 
 from evoundo_engine.harness.preview import counted
 from evoundo_engine.recording.cursor import Cursor
-from evoundo_engine.recording.run import Attempt
 from evoundo_tui.marks import attempt_outcome
 from evoundo_tui.panes.pane import Pane, Scene
 from evoundo_tui.program_diff import program_diff
@@ -30,9 +30,11 @@ class AttemptsPane(Pane[Row]):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self._shown: object = None
+        self._closed_details = lru_cache(_ALL_UNFOLDED)(lambda number: list(self._details(number)))
 
     def restyle(self) -> None:
         self._shown = None
+        self._closed_details.cache_clear()
         super().restyle()
 
     def sync(self) -> None:
@@ -41,7 +43,10 @@ class AttemptsPane(Pane[Row]):
             return
         self._shown = shown
         unfolded = range(count) if count <= _ALL_UNFOLDED else range(here, here + 1)
-        middle: list[Row] = [(number, line) for number in unfolded for line in [None, *self._details(number)]]
+        middle: list[Row] = []
+        for number in unfolded:
+            details = self._closed_details if self.cursor.entry.attempts[number].closed else self._details
+            middle += [(number, line) for line in [None, *details(number)]]
         rows = Chain[Row](
             (range(unfolded.start), lambda number: (number, None)),
             (middle, lambda row: row),
@@ -63,18 +68,14 @@ class AttemptsPane(Pane[Row]):
         number, line = item
         if line is not None:
             return ["    ", *line]
-        attempt, here = self.cursor.attempt_at(number), number == self.cursor.position.attempt
-        left = [("▶ " if here else "  ", "accent"), (f"{number} {attempt.opened.author}", "name" if here else "")]
-        outcome = attempt_outcome(attempt, self.cursor.entry.has_programs)
-        return spread([*left, (_cost(attempt), "dim")], [" ", outcome], min(width, 60))
+        attempt, here = self.cursor.entry.attempts[number], number == self.cursor.position.attempt
+        left = [("▶ " if here else "  ", "accent"), (f"{number} {attempt.author}", "name" if here else "")]
+        cost = "" if attempt.seconds is None else f" {attempt.seconds:.1f}s"
+        return spread([*left, (cost, "dim")], [" ", attempt_outcome(self.cursor.entry, number)], min(width, 60))
 
     def highlight(self) -> None:
         if self.current and self.current[0] != self.cursor.position.attempt:
             self.scene.go(self.cursor.in_attempt(self.current[0]))
-
-
-def _cost(attempt: Attempt) -> str:
-    return f" {attempt.replied.seconds:.1f}s" if attempt.replied else ""
 
 
 def program_changes(cursor: Cursor, number: int, veil: Veil) -> Iterator[tuple[str, Line]]:

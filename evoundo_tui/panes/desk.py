@@ -1,6 +1,6 @@
 """Where each pane goes. A small terminal shows two, with the rest behind tabs."""
 
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import ArrangeResult, Layout, WidgetPlacement
@@ -17,6 +17,8 @@ from evoundo_tui.panes.witness import WitnessPane
 
 _ROOM_FOR_ALL: Final = Size(104, 26)
 _TRIALS_HEIGHT: Final = 14  # ten development states, two more rows and the frame
+
+_Group: TypeAlias = tuple[list[Pane[Any]], Region]  # panes that share a place, behind tabs
 
 
 class Desk(Widget):
@@ -47,7 +49,7 @@ class Desk(Widget):
 
     def raise_pane(self, pane: Pane[Any]) -> None:
         self._recent = list(dict.fromkeys([pane, *self._recent]))
-        if pane not in self.shown:
+        if pane not in self.shown or self.transcript in self.shown:
             self.rearrange()
 
     def rearrange(self) -> None:
@@ -72,30 +74,31 @@ class Desk(Widget):
                 pane.sync()
         return places
 
-    def _groups(self, size: Size) -> list[tuple[list[Pane[Any]], Region]]:
+    def _groups(self, size: Size) -> list[_Group]:
+        """The transcript takes the room of several panes, and goes to the back once one of those is wanted."""
         whole, (width, height) = size.region, size
         if self.maximised:
             return [([self.front], whole)]
         if width < _ROOM_FOR_ALL.width or height < _ROOM_FOR_ALL.height:
+            if self.front is self.transcript:
+                return [(self.panes[:4], whole)]
+            self._recent.sort(key=lambda pane: pane is self.transcript)
             top, bottom = whole.split_horizontal((height * 5 + 4) // 9)
             return [(self.panes[:4], top), (self.panes[4:], bottom)]
         left, right = whole.split_vertical(min(width * 7 // 20, 64))
         attempts, trials = left.split_horizontal(height - min(_TRIALS_HEIGHT, height // 2))
-        side: list[tuple[list[Pane[Any]], Region]] = [([self.attempts], attempts), ([self.trials], trials)]
+        side: list[_Group] = [([self.attempts], attempts), ([self.trials], trials)]
         texts: list[Pane[Any]] = [self.program, self.transcript]
         if next(pane for pane in self._recent if pane not in (self.attempts, self.trials)) is self.transcript:
             return [*side, (texts, right)]
-        upper, lower = right.split_horizontal(height - trials.height)
-        program, state = upper.split_horizontal(upper.height * 3 // 5 + 1)
+        upper, lower = right.split_horizontal(height * 5 // 8)
+        program, state = upper.split_horizontal(upper.height * 4 // 7)
         witness, residuals = lower.split_horizontal(lower.height * 3 // 7)
         self._recent.sort(key=lambda pane: pane is self.transcript)
-        return [
-            *side,
-            (texts, program),
-            ([self.state], state),
-            ([self.witness], witness),
-            ([self.residuals], residuals),
-        ]
+        groups: list[_Group] = [*side, (texts, program), ([self.state], state)]
+        if self._scene.ready and not self._scene.cursor.entry.has_programs and self.front is not self.witness:
+            return [*groups, ([self.residuals], lower)]  # only programs have slots
+        return [*groups, ([self.witness], witness), ([self.residuals], residuals)]
 
 
 class _Tiling(Layout):

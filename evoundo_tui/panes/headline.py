@@ -25,7 +25,7 @@ def headline(cursor: Cursor, veil: Veil, key_for: Callable[[str], str], running:
             " but not all do.",
             _press(key_for("first_fault"), "one that fails"),
         ]
-    label, tone = attempt_outcome(attempt, cursor.entry.has_programs)
+    label, tone = attempt_outcome(cursor.entry, cursor.position.attempt)
     message = veil.mask(verdict.message if verdict else attempt.closed.message)
     return [
         (f"{label[:2]}{label[2:3].upper()}{label[3:]}.", f"{tone} bold"),

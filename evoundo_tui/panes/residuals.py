@@ -33,9 +33,10 @@ class ResidualsPane(Pane[int]):
         self._near_misses: dict[int, str | None] = {}
 
     def sync(self) -> None:
-        attempt, trial = self.cursor.attempt, tape.trial if (tape := self.cursor.tape) else None
-        judged = "None: this state comes back as it was." if attempt.verdict else "None are recorded."
-        self.empty = judged if trial else "No trial ran."
+        trial = tape.trial if (tape := self.cursor.tape) else None
+        self.empty = "No trial ran." if tape is None else "None: this state comes back as it was."
+        if tape and not self.cursor.entry.has_programs and not (tape.steps and tape.steps[-1].phase == "recovery"):
+            self.empty = "None: nothing was undone."
         if trial is not self._trial:
             self._trial, self._residuals, self._near_misses = trial, trial.ran.residuals if trial else [], {}
             count = len(self._residuals)

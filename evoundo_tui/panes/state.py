@@ -30,6 +30,7 @@ class StatePane(Pane[Row]):
         self._outline = Outline()
         self._written: list[Path] = []
         self._base: Value = None
+        self._longest_address = 0
         self._position: Position | None = None
 
     def sync(self) -> None:
@@ -38,6 +39,9 @@ class StatePane(Pane[Row]):
         self._written = [tape.root_of(edit.path) for edit in step.edits] if tape and step else []
         current = self._written[-1] if self._written else None
         base = own if not tape or tape.trial.ran.base == "own" else tape.start
+        self._longest_address = max(
+            (len(format_address(root)) for root in (tape.roots[:20] if tape else ())), default=0
+        )
         if tape and self.changed_only:
             rows, index = self._outline.written(tape, self._position.moment, current)
             self.note = [(f"changed only; {self.app.key_for('show_all')} shows all", "dim")]
@@ -53,11 +57,11 @@ class StatePane(Pane[Row]):
         self._base = base
 
     def heading(self, width: int) -> Line:
-        address, value = _widths(width)
+        address, value = self._widths(width)
         return ["    ", *fit(["address"], address), " ", *fit(["before"], value), " now" if self.cursor.tape else ""]
 
     def draw(self, item: Row, width: int) -> Line:
-        address_width, value_width = _widths(width)
+        address_width, value_width = self._widths(width)
         path, inner, veil = _path(item), item.inner, self.app.veil
         old, new = (inner.old, inner.new) if inner else self._values(item.path)
         sign = "↕" if inner and inner.kind == "moved" else self._sign(path, old, new)
@@ -76,6 +80,11 @@ class StatePane(Pane[Row]):
             *fit([(before, "dim" if old is ABSENT else "value")], value_width),
             (f" {now}" if tape else "", tone),
         ]
+
+    def _widths(self, width: int) -> tuple[int, int]:
+        """Of the address, which takes what it needs within limits, and of each value."""
+        address = min(max(self._longest_address, width // 3), width // 2)
+        return address, (width - 6 - address) // 2
 
     def _values(self, path: Path) -> tuple[Value, Value]:
         if tape := self.cursor.tape:
@@ -132,11 +141,6 @@ class StatePane(Pane[Row]):
 
 def _path(row: Row) -> Path:
     return (*row.path, *row.inner.path) if row.inner else row.path
-
-
-def _widths(width: int) -> tuple[int, int]:
-    address = min((width - 6) * 2 // 5, 48)
-    return address, (width - 6 - address) // 2
 
 
 def _shared_length(first: str, second: str) -> int:

@@ -6,7 +6,7 @@ from typing import Final
 
 from textual import events
 
-from evoundo_tui.marks import marked, trial_name
+from evoundo_tui.marks import attempt_outcome, trial_name
 from evoundo_tui.panes.pane import Scene
 from evoundo_tui.widgets.canvas import Canvas
 from evoundo_tui.widgets.lines import Line, spread
@@ -28,9 +28,10 @@ class Timeline(Canvas):
         last_tick = max(cursor.ticks - 1, 1)
         here = cursor.tick * (length - 1) // last_tick
         cells = [("━", "accent")] * here + [("─", "border")] * (length - here)
-        for attempt in cursor.entry.attempts if len(cursor.entry.attempts) < length // 2 else ():
+        for number, attempt in enumerate(cursor.entry.attempts if len(cursor.entry.attempts) < length // 2 else ()):
             if attempt.closed:
-                cells[(attempt.end_tick - 1) * (length - 1) // last_tick] = marked(attempt.admitted)
+                label, tone = attempt_outcome(cursor.entry, number)
+                cells[(attempt.end_tick - 1) * (length - 1) // last_tick] = label[0], tone
         cells[here] = ("●", "accent bold")
         track = [("".join(text for text, _ in run), tone) for tone, run in groupby(cells, key=lambda cell: cell[1])]
         return [spread([" ", *track], [*self._label(), " "], width)]

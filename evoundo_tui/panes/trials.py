@@ -26,7 +26,7 @@ class TrialsPane(Pane[int | Line]):
         verdict, count = attempt.verdict, len(attempt.trials)
         self.empty = "None ran: the programs were rejected before any round trip." if verdict else "None ran."
         passed = sum(trial.passed for trial in attempt.trials)
-        self.note = [(f"{passed} of {count} come back", "dim")] if verdict and count else ()
+        self.note = [(f"{passed} of {count} come back", "dim")] if verdict and count > 1 else ()
         totals = _totals(verdict) if verdict and count and self.cursor.entry.has_programs else []
         on_total = self.has_focus and self.index >= count and self.cursor.position.trial == count - 1
         self.show([*range(count), *totals], None if on_total else self.cursor.position.trial)

@@ -24,6 +24,7 @@ class WitnessPane(Pane[tuple[int, Slot]]):
     def sync(self) -> None:
         tape, step = self.cursor.tape, self.cursor.step
         self.empty = "The witness captures nothing." if tape else "No trial ran, so nothing was captured."
+        self.empty = self.empty if self.cursor.entry.has_programs else "Only a run of programs has slots."
         if tape is not self._tape:
             self._tape = tape
             steps = list(enumerate(tape.steps if tape else (), 1))

@@ -59,7 +59,7 @@ class _Cases(Rows[int]):
         """A narrow screen has no room for the description."""
         fixed = (_OUTCOME_WIDTH, 18, 9)
         room = width - sum(fixed) - 3
-        widths = (room, *fixed) if width < 100 else (min(room, 36), *fixed, width)
+        widths = (room, *fixed) if width < 100 else (room // 3, *fixed, room - room // 3 - 1)
         return [span for cell, size in zip(cells, widths, strict=False) for span in fit([cell], size) + fit((), 1)][:-1]
 
 

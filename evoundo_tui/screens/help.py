@@ -13,7 +13,16 @@ from evoundo_tui.widgets.prose import Flowing
 
 _KEYS_WIDTH: Final = 11
 _ROOM_FOR_TWO: Final = 110  # columns
-_LAST_GROUPS: Final = ("Finding things", "Lists", "General")
+_ORDER: Final = (
+    "Time travel",
+    "Breakpoints",
+    "Values and diffs",
+    "Edit and fork",
+    "Panes",
+    "Finding things",
+    "Lists",
+    "General",
+)
 
 
 class _Help(Flowing):
@@ -33,7 +42,7 @@ class _Help(Flowing):
                 yield from wrap([(f"{title}. " if title else "", "accent bold"), text], width)
                 yield ()
         columns = 2 if width >= _ROOM_FOR_TWO and not self.filter else 1
-        names = sorted(self._groups, key=lambda name: _LAST_GROUPS.index(name) if name in _LAST_GROUPS else -1)
+        names = sorted(self._groups, key=lambda name: _ORDER.index(name) if name in _ORDER else -1)
         blocks = [list(self._block(name, width // columns - 1)) for name in names]
         left: list[Line] = []
         right: list[Line] = []

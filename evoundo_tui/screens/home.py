@@ -92,11 +92,9 @@ class HomeScreen(Page):
         return [[" ", *line] for line in wrap([self.app.veil.mask(item.description)], width - 2)] if item else []
 
     def on_mount(self) -> None:
-        files = sorted(
-            bundled("sessions").glob("*.json*"), key=lambda path: (path.suffix, path.stem != _FIRST_EXAMPLE, path)
-        )
-        self._examples = [self._example(path) if path.suffix == ".json" else self._recording(path) for path in files]
-        self._list.show([_Item("Examples"), *self._examples], 1)
+        files = sorted(bundled("sessions").glob("*.json"), key=lambda path: (path.stem != _FIRST_EXAMPLE, path))
+        self._examples = [_Item("Examples"), *map(self._example, files)]
+        self._list.show(self._examples, 1)
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self.work, self._fill)
@@ -106,7 +104,8 @@ class HomeScreen(Page):
 
     async def _fill(self) -> None:
         """All that may take time, once the first frame is up."""
-        items = [_Item("Examples"), *self._examples]
+        bundled_runs = sorted(bundled("sessions").glob("*.jsonl"))
+        items = [*self._examples, *_section("Example recordings", list(map(self._recording, bundled_runs)), "none")]
         with self.reporting():
             recent = [
                 self._recording(path, status.st_mtime)
@@ -132,7 +131,7 @@ class HomeScreen(Page):
         )
 
     def _recording_item(self, path: Path, modified: float | None = None) -> _Item:
-        when = time.strftime("%d %b %H:%M  ", time.localtime(modified)) if modified else "A recording. "
+        when = time.strftime("%d %b %H:%M  ", time.localtime(modified)) if modified else ""
         return _Item(path.stem, partial(self.app.open_recording, path), description=when, recording=path)
 
     def _ledgers(self) -> Iterator[_Item]:
@@ -164,11 +163,12 @@ async def _describe(item: _Item, path: Path) -> None:
         item.outcome, item.description = marked(False, "unreadable"), str(error)
         return
     entries = list(recording.cases.values())
-    item.name = recording.header.title or item.name
+    title = recording.header.title
     if len(entries) == 1:
-        item.outcome = case_outcome(entries[0])
-        item.description += entries[0].description
+        item.name, item.outcome = entries[0].name, case_outcome(entries[0])
+        item.description += entries[0].description if title == item.name else title
     else:
+        item.name = title or item.name
         admitted = sum(bool(entry.summary and entry.summary.admitted) for entry in entries)
         item.outcome = marked(
             admitted == len(entries) if entries else None, f"{admitted:,} of {len(entries):,} admitted"

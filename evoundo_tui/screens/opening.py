@@ -44,4 +44,4 @@ def recording_screen(
 
     session = Session(recording, next(iter(recording.cases)) if case is None else case, strategy, follow=follow)
     session.resources.enter_context(recording)
-    return DebuggerScreen(session)
+    return DebuggerScreen(session, roaming=case is None)

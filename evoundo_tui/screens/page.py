@@ -22,6 +22,7 @@ from evoundo_tui.widgets.rows import Rows
 if TYPE_CHECKING:
     from evoundo_tui.app import EvoUndoApp
 
+_FILTERED_AS_TYPED: Final = 10_000  # rows; more would be felt in each key
 _FINDING: Final = "Finding things"
 _GENERAL: Final = "General"
 
@@ -156,7 +157,14 @@ class Page(HasActions, Screen[None], inherit_bindings=False):
     @action("/", "Show only the rows that hold some words", hint="filter", group=_FINDING)
     async def action_filter(self) -> None:
         if rows := self._rows:
-            await self.ask("Filter", lambda _: rows.highlight(), rows.filter, typing=rows.set_filter)
+
+            def apply(text: str) -> None:
+                if text != rows.filter:
+                    rows.set_filter(text)
+                rows.highlight()
+
+            as_typed = rows.set_filter if len(rows.unfiltered) <= _FILTERED_AS_TYPED else None
+            await self.ask("Filter", apply, rows.filter, typing=as_typed)
 
     @action("ctrl+f", "Search the pane", group=_FINDING)
     async def action_search(self) -> None:

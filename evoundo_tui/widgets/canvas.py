@@ -49,7 +49,8 @@ class Canvas(HasActions, Widget):
         return getattr(self.screen, "reporting", nullcontext)()
 
     def on_hide(self) -> None:
-        self.restyle()
+        self._drawn_size = Size(0, 0)
+        self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._drawn_size != (size := self.size):

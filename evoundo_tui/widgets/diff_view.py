@@ -22,6 +22,7 @@ class DiffView(Flowing):
         self._trees: tuple[Value, Value] = (None, None)
         self._labels = ("", "")
         self._harness = False
+        self._rows: list[DiffRow] | None = None
         self._side_by_side: bool | None = None  # until the user chooses, the width does
 
     def compare(
@@ -29,7 +30,11 @@ class DiffView(Flowing):
     ) -> None:
         """In a `harness` of the eight surfaces, what equivalence ignores is dimmed."""
         self._trees, self._labels, self._harness, self.index = (old, new), labels, harness, 0
-        self.reflow()
+        self.restyle()
+
+    def restyle(self) -> None:
+        self._rows = None
+        super().restyle()
 
     @action("u", "Switch between side by side and unified", hint="unified/split")
     def action_switch_diff_layout(self) -> None:
@@ -41,8 +46,9 @@ class DiffView(Flowing):
         return _beside([f"- {old}"], [f"+ {new}"], width) if self._is_split(width) else [f"- {old}   + {new}"]
 
     def flow(self, width: int) -> Iterator[Line]:
-        rows = diff_rows(*self._trees, self.app.veil, harness=self._harness)
-        for kind, group in groupby(rows, key=lambda row: row.kind):
+        if self._rows is None:
+            self._rows = list(diff_rows(*self._trees, self.app.veil, harness=self._harness))
+        for kind, group in groupby(self._rows, key=lambda row: row.kind):
             if kind == "heading":
                 yield from (line for row in group for line in wrap(row.old or (), width, ["  "]))
             elif self._is_split(width):

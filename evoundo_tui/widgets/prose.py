@@ -31,6 +31,12 @@ class Flowing(Rows[Line]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "choose"
 
+    def action_row_down(self) -> None:
+        self._scroll_by(1)
+
+    def action_row_up(self) -> None:
+        self._scroll_by(-1)
+
     def draw(self, item: Line, width: int) -> Line:
         return item
 

@@ -69,6 +69,7 @@ def test_bad_input_gets_a_message(run, tmp_path):
         (["replay", tmp_path / "newer"], "Upgrade evoundo-tui"),
         (["replay", example_path("throttle")], "it is not a recording"),
         (["debug", example_path("throttle")], "needs a terminal"),
+        (["debug", run], "it is a recording"),
         ([], "needs a terminal"),
     ]:
         result = command(*arguments)

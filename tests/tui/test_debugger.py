@@ -78,7 +78,7 @@ def test_breakpoints_stop_a_continue_in_both_directions(run):
 
 def test_a_watchpoint_stops_where_the_value_changes(run):
     with replaying(run) as app:
-        assert "◆" in line_with(app.press("<", "5", "end", "w"), 'tools["search"]             absent')
+        assert 'tools["search"]' in line_with(app.press("<", "5", "end", "w"), "◆")
         assert [position(app.press(key)).moment for key in "ccC"] == [3, 4, 3]
         assert "an address is a surface followed by keys" in app.press("W").type("tools[").press("enter").text
         assert position(app.press("W").type("config").press("enter", "C")).moment == 2
@@ -200,3 +200,19 @@ def test_damage_is_reported_where_it_is_met_and_the_rest_still_shows(run):
     with replaying(run) as app:
         assert "the recording is damaged" in app.press(">").text
         assert position(app.press("]")) == Position(1)
+
+
+def test_following_moves_on_to_each_new_case_until_the_user_steps(tmp_path):
+    def edit(name):
+        with guard(harness, record=tmp_path / "r", name=name):
+            harness[name] = 1
+
+    harness = {}
+    edit("first")
+    with replaying(tmp_path / "r", follow=True) as app:
+        edit("second")
+        assert app.wait_for("case 2 of 2").text.startswith(" second ")
+        assert "Witness" not in app.text
+        app.press("n")
+        edit("third")
+        assert app.wait_for("case 2 of 3").text.startswith(" second ")

@@ -2,6 +2,7 @@
 
 import re
 
+from evoundo_engine import Ledger
 from evoundo_engine.recording.storage import automatic_path, automatic_recordings
 from evoundo_tui.screens.home import HomeScreen
 from tests.tui.driving import driving
@@ -38,3 +39,13 @@ def test_many_cases_open_as_a_list_to_sort_and_filter(tmp_path):
         assert names(app.press("/").type("residual").press("enter")) == ["swap-search"]
         assert "✗ culprit" in app.press("enter").text
         assert names(app.press("l")) == ["swap-search"]
+
+
+def test_a_ledger_is_listed_and_opens(tmp_path):
+    (notes := tmp_path / "agent" / "notes.md").parent.mkdir()
+    ledger = Ledger(notes.parent, include=["**"])
+    ledger.record()
+    notes.write_text("Be brief.")
+    ledger.record("add notes")
+    with driving(HomeScreen) as app:
+        app.wait_for("1 change").press("end", "enter").wait_for("add notes")

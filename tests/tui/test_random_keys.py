@@ -14,8 +14,12 @@ LEFT_OUT = {"q", "*", "E", ":", "ctrl+p"}
 
 def monkey(app, seed, presses):
     chance = random.Random(seed)
-    own = [binding for name, binding in ACTIONS.items() if hasattr(DebuggerScreen, f"action_{name}") or binding.group]
-    keys = sorted({key for binding in own for key in binding.key.split(",")} - LEFT_OUT) + ["escape", "enter"] * 6
+    own = [binding for name, binding in ACTIONS.items() if hasattr(DebuggerScreen, f"action_{name}")]
+    keys = (
+        sorted({key for binding in own for key in binding.key.split(",")} - LEFT_OUT)
+        + ["escape", "enter", "up", "down"] * 4
+        + ["end"]
+    )
     for _ in range(presses):
         if chance.random() < 0.02:
             app.resize(chance.randint(8, 200), chance.randint(3, 60))

@@ -9,6 +9,7 @@ from evoundo_engine import BadInput
 from evoundo_tui.actions import ACTIONS, import_screens
 from evoundo_tui.app import EvoUndoApp
 from evoundo_tui.config import config_folder, config_path
+from evoundo_tui.screens.debugger import DebuggerScreen
 from evoundo_tui.screens.home import HomeScreen
 from evoundo_tui.theming import Palette, theme_files
 from tests.tui.recordings import record, replaying
@@ -94,4 +95,8 @@ def test_no_color_is_honoured(run, monkeypatch):
 def test_the_manual_lists_every_action_of_the_debugger():
     import_screens()
     listed = set(re.findall(r"^\|.*\| `(\w+)` \|", (Path(__file__).parents[2] / "docs" / "keys.md").read_text(), re.M))
-    assert {name for name, binding in ACTIONS.items() if binding.group} <= listed <= set(ACTIONS)
+    assert (
+        {name for name, binding in ACTIONS.items() if hasattr(DebuggerScreen, f"action_{name}")}
+        <= listed
+        <= set(ACTIONS)
+    )

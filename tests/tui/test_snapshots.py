@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 from evoundo_tui.screens.home import HomeScreen
+from tests.examples import example_path
 from tests.tui.driving import SIZES, driving
 from tests.tui.recordings import record, replaying
 
@@ -24,7 +27,10 @@ def test_each_screen_of_a_replay(tmp_path, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_home(size):
+def test_home(tmp_path, monkeypatch, size):
+    for name in ("swap-search", "announce-model", "throttle"):
+        shutil.copy(example_path(name), tmp_path)
+    record(tmp_path / "run.jsonl", "cache-first")
+    monkeypatch.setattr("evoundo_tui.screens.home.bundled", lambda _: tmp_path)
     with driving(HomeScreen, size) as app:
-        app.wait_for(lambda: app.app.screen._list.items[-1].name == "Ledgers" and "…  " not in app.text)
-        app.assert_snapshot("home")
+        app.wait_for("cache-first").assert_snapshot("home")

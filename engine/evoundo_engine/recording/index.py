@@ -3,6 +3,7 @@
 from array import array
 from dataclasses import dataclass, field
 from functools import partial
+from sys import intern
 
 import msgspec
 from msgspec import Raw, Struct
@@ -21,6 +22,8 @@ class _Candidate(Struct, gc=False):
 
 class _Outcome(Struct, gc=False):
     admitted: bool
+    evidence: str
+    reason: str | None = None
 
 
 class _Present(Struct, gc=False):
@@ -37,6 +40,9 @@ class Envelope(Struct, gc=False):
     candidate: _Candidate | None = None
     verdict: _Outcome | None = None
     settings: _Present | None = None
+    author: str = ""
+    failure: str = ""
+    seconds: float | None = None
 
 
 class AttemptEntry(Struct, gc=False):
@@ -44,10 +50,18 @@ class AttemptEntry(Struct, gc=False):
 
     first_event: int  # in its case's `events`
     first_tick: int
+    author: str
     mutation_event: int = 0  # the latest before it that holds a mutation
     ticks: int = 0
     closed: bool = False
     admitted: bool | None = None  # none with no verdict
+    label: str = ""  # the verdict, or else the failure, in a word or two
+    seconds: float | None = None  # that a model took
+
+    def close(self, event: Envelope) -> None:
+        verdict, self.closed = event.verdict, True
+        self.admitted = verdict.admitted if verdict else None
+        self.label = intern((verdict.reason or verdict.evidence).replace("_", " ") if verdict else event.failure)
 
     @property
     def end_tick(self) -> int:
@@ -71,21 +85,22 @@ class CaseEntry:
         if kind == "trial":
             self.attempts[-1].ticks += event.steps + 1
         elif kind == "attempt":
-            self._open_attempt()
+            self._open_attempt(intern(event.author))
         elif kind == "verdict":
-            self.attempts[-1].closed = True
-            self.attempts[-1].admitted = event.verdict.admitted if event.verdict else None
+            self.attempts[-1].close(event)
+        elif kind == "replied":
+            self.attempts[-1].seconds = event.seconds
         elif kind == "summary":
             self.summary = _decode_summary(line)
         elif event.candidate and event.candidate.mutation:
             self.mutation_event = len(self.events)
         (self.values if kind == "value" else self.events).append(offset)
 
-    def _open_attempt(self) -> None:
+    def _open_attempt(self, author: str) -> None:
         if self.attempts and not self.attempts[-1].closed:  # it was interrupted, and is being made again
             self.mutation_event = self.attempts.pop().mutation_event
         first_tick = self.attempts[-1].end_tick if self.attempts else 0
-        self.attempts.append(AttemptEntry(len(self.events), first_tick, self.mutation_event))
+        self.attempts.append(AttemptEntry(len(self.events), first_tick, author, self.mutation_event))
         self.summary = None
 
 

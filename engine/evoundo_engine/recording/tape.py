@@ -42,10 +42,15 @@ class Tape:
 
     def changes(self, path: Path) -> list[int]:
         """The moments at which the value at `path` becomes another."""
-        moments = sorted(
-            {each for root, (writes, _) in self._history.items() if overlaps(root, path) for each in writes[1:]}
+        return sorted(
+            {
+                moment
+                for root, (moments, values) in self._history.items()
+                if overlaps(root, path)
+                for moment, old, new in zip(moments[1:], values, values[1:], strict=False)
+                if not equivalent(lookup(old, path[len(root) :]), lookup(new, path[len(root) :]))
+            }
         )
-        return [each for each in moments if not equivalent(self.value(path, each - 1), self.value(path, each))]
 
     def capture_of(self, slot: str) -> int | None:
         return next((at for at, step in enumerate(self.steps, 1) if step.captured and step.captured.name == slot), None)

@@ -13,5 +13,5 @@ class DebuggerScreen(Travelling, Breaking, Inspecting, Forking):
     )
     HINTS = (
         *("cancel_attempt", "step_forward", "step_back", "first_fault", "next_attempt", "diff", "edit"),
-        *("next_pane", "continue", "toggle_breakpoint", "toggle_watch", "filter"),
+        *("next_pane", "list_cases", "continue", "toggle_breakpoint", "toggle_watch", "filter"),
     )

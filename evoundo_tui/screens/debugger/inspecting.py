@@ -54,7 +54,7 @@ class Inspecting(DebuggerView):
     def _turn(self, direction: int) -> None:
         desk = self.desk
         # Where all the others are in view, the transcript would cover them.
-        panes = [pane for pane in desk.panes if pane in desk.shown or len(desk.shown) < 6]
+        panes = [pane for pane in desk.panes if pane in desk.shown or len(desk.shown) <= 3]
         self.reveal(panes[(panes.index(desk.front) + direction) % len(panes)] if desk.front in panes else panes[0])
 
     @action("z", "Maximise the pane, or put it back", group=_PANES)
@@ -75,7 +75,7 @@ class Inspecting(DebuggerView):
         self.reveal(self.desk.state)
         self.sync()
 
-    @action("l", "List the recording's cases", group=_PANES)
+    @action("l", "List the recording's cases", hint="cases", group=_PANES)
     def action_list_cases(self) -> None:
         from evoundo_tui.screens.cases import CasesScreen
 

@@ -21,14 +21,16 @@ from evoundo_tui.widgets.canvas import Bar
 from evoundo_tui.widgets.lines import Line, wrap
 
 _ROOM_FOR_A_SENTENCE: Final = 104  # columns, to fit it in two lines
-_LEARNED: Final = 300  # operations or steps of an attempt, whose secrets are then known under any name
+_LEARNED: Final = 200  # operations or steps of an attempt, whose secrets are then known under any name
 
 
 class DebuggerView(Page):
     AUTO_FOCUS = "ProgramPane"
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, roaming: bool = False) -> None:
+        """While `roaming`, to follow a recording is also to move on to each new case."""
         super().__init__()
+        self._roaming = roaming
         self.session = session
         self.cursor = Cursor(session.recording, session.case)
         self.scene = Scene(self.cursor, self.go, self.reveal)
@@ -85,6 +87,8 @@ class DebuggerView(Page):
         if cursor.recording is not self.session.recording:
             cursor.recording = self.session.recording
             self.tell(f"The original stays as it is. This goes on in a copy: {cursor.recording.path}")
+        if self.trailing and self._roaming and self.session.follow:
+            self._go_to_newest_case()
         if self.scene.ready:
             newest = len(cursor.entry.attempts) - 1
             # A reply that is arriving is worth watching. The solver is done at once, so there the fault stays in view.
@@ -96,6 +100,16 @@ class DebuggerView(Page):
                 cursor.go(cursor.position)
         self.sync()
         self.footer.redraw()
+
+    def _go_to_newest_case(self) -> None:
+        cursor, cases = self.cursor, self.session.recording.cases
+        newest = next((number for number in reversed(cases) if cases[number].attempts), cursor.case)
+        if newest != cursor.case:
+            self.session.case = cursor.case = newest
+            cursor.go(Position(0))
+            for pane in self.desk.panes:
+                pane.restyle()
+            self.desk.rearrange()
 
     def go(self, position: Position) -> None:
         """A move of the user's."""
@@ -148,15 +162,17 @@ class DebuggerView(Page):
     def heading(self, width: int) -> tuple[Line, Line]:
         if not self.scene.ready:
             return [(self.app.veil.mask(self.session.recording.header.title), "name")], ()
-        cursor, opened = self.cursor, self.cursor.opened
+        cursor, opened, last = self.cursor, self.cursor.opened, len(self.cursor.entry.attempts) - 1
         left: Line = [
             (self.app.veil.mask(cursor.entry.name), "name"),
-            (f"  attempt {cursor.position.attempt:,} of {len(cursor.entry.attempts) - 1:,}  ", "dim"),
-            attempt_outcome(cursor.attempt, cursor.entry.has_programs),
+            (f"  attempt {cursor.position.attempt:,} of {last:,}  " if last or opened.settings else "  ", "dim"),
+            attempt_outcome(cursor.entry, cursor.position.attempt),
         ]
         facts: list[str] = [opened.settings.protocol, opened.settings.language] if opened.settings else ["no programs"]
         if opened.repair.get("author", "solver") != "solver" and "feedback" in opened.repair and width >= 100:
             facts.append(f"{opened.repair['feedback']} feedback")
+        if (cases := len(cursor.recording.cases)) > 1:
+            facts.insert(0, f"case {cursor.case + 1:,} of {cases:,}")
         status = self.activity or ([("running  ", "warning")] if self.session.busy else ())
         return left, [*(status or progress(cursor.recording, self.session.follow)), (" · ".join(facts), "dim")]
 
