@@ -49,6 +49,8 @@ class Desk(Widget):
 
     def raise_pane(self, pane: Pane[Any]) -> None:
         self._recent = list(dict.fromkeys([pane, *self._recent]))
+        if pane not in self.shown and self._scene.ready:
+            pane.sync()  # the next key may act on it before it is drawn
         if pane not in self.shown or self.transcript in self.shown:
             self.rearrange()
 
@@ -57,7 +59,8 @@ class Desk(Widget):
         self.refresh(layout=True)
 
     def sync(self) -> None:
-        for pane in self.shown if self._scene.ready else ():
+        """A pane out of view falls behind the cursor, and catches up when it is wanted."""
+        for pane in dict.fromkeys([*self.shown, self.front]) if self._scene.ready else ():
             pane.sync()
 
     def place(self, size: Size) -> dict[Pane[Any], Region]:
@@ -68,6 +71,8 @@ class Desk(Widget):
                 pane.tabs = tabs
                 pane.restyle()
             places[pane] = region
+        for pane in set(self.shown) - places.keys():
+            pane.restyle()  # which stops it from drawing
         fresh, self.shown = [pane for pane in places if pane not in self.shown], list(places)
         for pane in fresh if self._scene.ready else ():
             with pane.reporting():

@@ -216,3 +216,9 @@ def test_following_moves_on_to_each_new_case_until_the_user_steps(tmp_path):
         app.press("n")
         edit("third")
         assert app.wait_for("case 2 of 3").text.startswith(" second ")
+
+
+def test_a_pane_that_was_out_of_view_catches_up_before_it_is_used(tmp_path):
+    with replaying(record(tmp_path / "r", "rename-shell"), (80, 24)) as app:  # only its repair has trials
+        assert "None ran" in app.press("]", "2", "end", "3", "[", "2").text
+        assert "▏" in line_with(app.press("]", "3", "end", "2", "f"), "✗ culprit")

@@ -31,6 +31,7 @@ class Cursor:
         self.recording = recording
         self.case = case
         self.position = Position(0)
+        self._attempt: Attempt | None = None
         self._tapes: list[Tape] = []
 
     @property
@@ -43,7 +44,9 @@ class Cursor:
 
     @property
     def attempt(self) -> Attempt:
-        return self.attempt_at(self.position.attempt)
+        """As it was when the cursor came to it, or since grown: never another that took its place meanwhile."""
+        self._attempt = self._attempt or self.attempt_at(self.position.attempt)
+        return self._attempt
 
     @property
     def tape(self) -> Tape | None:
@@ -82,12 +85,13 @@ class Cursor:
     def go(self, position: Position) -> None:
         """To the nearest position that there is."""
         number = max(0, min(position.attempt, len(self.entry.attempts) - 1))
-        trials = self.attempt_at(number).trials
+        attempt = self.attempt_at(number)
+        trials = attempt.trials
         trial = max(0, min(position.trial, len(trials) - 1))
         moment = max(0, min(position.moment, trials[trial].ran.steps if trials else 0))
         if trials:
             self.tape_of(trials[trial])  # if it is damaged, the cursor stays where it was
-        self.position = Position(number, trial, moment)
+        self.position, self._attempt = Position(number, trial, moment), attempt
 
     def at_tick(self, tick: int) -> Position:
         tick = max(0, min(tick, self.ticks - 1))
