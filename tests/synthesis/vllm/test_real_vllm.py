@@ -61,7 +61,7 @@ def test_the_shipped_runs_name_their_model_and_still_hold():
             assert (run.attempts[-1].prompted.model, run.summary.admitted) == (MODEL, True)
             assert first_mismatch(run, run.opened.settings) is None
             attempts.append(run.summary.attempts)
-    assert max(attempts) > 1
+    assert max(attempts) == 3
 
 
 @pytest.mark.real_server
