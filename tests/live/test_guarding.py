@@ -1,6 +1,8 @@
 import asyncio
+import contextvars
 import threading
 from collections import ChainMap, Counter, OrderedDict, UserDict, defaultdict, deque, namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import msgspec
@@ -312,3 +314,35 @@ def test_threads_take_turns():
     for thread in threads:
         thread.join()
     assert sorted(harness["kept"]) == [1, 3, 5, 7, 9]
+
+
+def test_a_thread_that_the_block_waits_for_gives_up_or_nests():
+    harness = {}
+
+    def edit():
+        with guard(harness, timeout=0.01):
+            harness["inner"] = 1
+
+    with ThreadPoolExecutor(1) as pool, guard(harness):
+        with pytest.raises(Conflict, match="copy_context"):
+            pool.submit(edit).result()
+        assert harness == {}
+        pool.submit(contextvars.copy_context().run, edit).result()
+    assert harness == {"inner": 1}
+
+
+def test_a_task_that_the_block_waits_for_gives_up():
+    harness = {}
+
+    async def edit():
+        async with guard(harness, timeout=0.01):
+            harness["inner"] = 1
+
+    async def main():
+        async with guard(harness):
+            with pytest.raises(Conflict, match="has held this harness"):
+                await asyncio.create_task(edit(), context=contextvars.Context())
+        await edit()
+
+    asyncio.run(main())
+    assert harness == {"inner": 1}

@@ -143,7 +143,7 @@ def test_a_state_that_apply_refuses_is_skipped_and_counted():
 
     verdict = probe(make(), install, lambda h, _: h["config"].update(retries=h["config"]["retries"] - 1))
     assert verdict.admitted
-    assert verdict.skipped == 1
+    assert verdict.skipped == 2  # absent, and None
 
 
 def test_an_apply_that_stops_halfway_is_refuted():

@@ -1,6 +1,8 @@
 """Random harnesses, with sharing and cycles, under random edits. The oracle shares no code with the engine."""
 
+import copy
 from collections import OrderedDict, deque
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
@@ -49,6 +51,18 @@ def picture(root):
     everything = containers(root)
     lines = [(id(item), [(repr(key), id(child)) for key, child in entries(item)]) for item in everything]
     return lines, [entries(item) for item in everything]
+
+
+def graph(item, numbers):
+    """Its values, and which places share a container."""
+    if (children := entries(item)) is None:
+        return repr(item) if type(item) is not object else "object"
+    if not isinstance(item, tuple):
+        if id(item) in numbers:
+            return numbers[id(item)]
+        numbers[id(item)] = len(numbers)
+    children.sort(key=lambda child: repr(child[0]))
+    return type(item), [(key, graph(child, numbers)) for key, child in children]
 
 
 def value(random, depth, existing=()):
@@ -131,6 +145,23 @@ def test_an_edit_elsewhere_never_conflicts_and_is_kept():
         assert picture(harness["mine"])[0] == before[0], seed
 
 
+def test_an_undo_in_a_deep_copy_gives_back_the_same_sharing_or_conflicts():
+    undone = 0
+    for seed in [*range(500), 878, 1277, 1703, 2022, 2147, 2202, 2684, 2763]:
+        harness = {"agent": harness_from(random := Random(seed))}
+        before = graph(harness, {})
+        with guard(harness) as change:
+            edit(random, harness["agent"], 3)
+        after = graph(harness, {})
+        with suppress(RecursionError, Conflict):
+            harness["agent"] = copy.deepcopy(harness["agent"], {id(LEAVES[-1]): LEAVES[-1]})
+            if graph(harness, {}) == after:  # deepcopy itself unrolls a cycle through a struct
+                change.undo()
+                assert graph(harness, {}) == before, seed
+                undone += 1
+    assert undone > 300
+
+
 def test_a_conflict_touches_nothing():
     conflicts = 0
     for seed in range(400):
@@ -153,10 +184,10 @@ def test_a_probe_tells_a_true_undo_from_none_and_leaves_the_harness_alone(correc
         harness = harness_from(Random(seed))
         before = picture(harness)
 
-        def apply(copy, seed=seed):
-            with guard(copy) as change:
-                edit(Random(seed), copy, 3)
-                copy["installed"] = True
+        def apply(twin, seed=seed):
+            with guard(twin) as change:
+                edit(Random(seed), twin, 3)
+                twin["installed"] = True
             return change
 
         verdict = probe(harness, apply, lambda _, change: correct and change.undo())

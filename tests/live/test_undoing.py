@@ -1,4 +1,5 @@
 import copy
+from collections import deque
 from dataclasses import dataclass, replace
 
 import pydantic
@@ -222,3 +223,47 @@ def test_later_edits_are_not_carried_into_an_object_of_another_class():
     harness["later"] = 1
     change.undo()
     assert harness["config"] is original
+
+
+def test_a_back_reference_does_not_return_to_the_copy_that_was_left_behind():
+    agent = {"tools": {}}
+    agent["tools"]["search"] = {"owner": agent}
+    harness = {"agent": agent}
+    change = kept(harness, lambda h: h["agent"]["tools"].clear())
+    harness["agent"] = copy.deepcopy(agent)
+    with pytest.raises(Conflict, match="at agent"):
+        change.undo()
+    assert harness == {"agent": {"tools": {}}}
+
+
+def test_one_container_is_not_turned_into_both_of_those_that_it_displaced():
+    harness = {"planner": {"model": "a"}, "critic": {"model": "b"}}
+    both = {"model": "c"}
+    change = kept(harness, lambda h: h.update(planner=both, critic=both))
+    both["seed"] = 1
+    with pytest.raises(Conflict):
+        change.undo()
+    del both["seed"]
+    harness["later"] = 1
+    change.undo()
+    assert harness == {"planner": {"model": "a"}, "critic": {"model": "b"}, "later": 1}
+
+
+def test_an_undo_in_a_copy_keeps_the_copys_own_containers():
+    harness = {"agent": {"hooks": [auth], "config": {"a": 1}}}
+    change = kept(harness, lambda h: h["agent"]["hooks"].append(trace))
+    harness["agent"] = copy.deepcopy(harness["agent"])
+    hooks = harness["agent"]["hooks"]
+    change.undo()
+    assert harness["agent"]["hooks"] is hooks
+    assert hooks == [auth]
+
+
+def test_later_items_of_a_new_deque_do_not_end_up_in_a_list():
+    harness = {"queues": []}
+    change = kept(harness, lambda h: h["queues"].append(deque(["mine"])))
+    harness["queues"][0].append("later")
+    harness["queues"].append("more")
+    with pytest.raises(Conflict):
+        change.undo()
+    assert harness == {"queues": [deque(["mine", "later"]), "more"]}

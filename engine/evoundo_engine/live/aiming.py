@@ -1,7 +1,7 @@
 """Counterfactual states: the user's own, with the places that `apply` touches varied."""
 
 from collections.abc import Hashable, Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from random import Random
 from typing import Final
 
@@ -10,10 +10,12 @@ from evoundo_engine.harness.equivalence import equivalent, fingerprint
 from evoundo_engine.harness.tree import ABSENT, Path, Value, lookup, updated
 from evoundo_engine.live.grafting import is_open, is_required, kind_of
 from evoundo_engine.live.leaves import Kind
-from evoundo_engine.live.variants import another, edited, emptied
+from evoundo_engine.live.shapes import is_model
+from evoundo_engine.live.variants import NAMES, another, edited, emptied
 from evoundo_engine.live.view import View
 
 _MAX_SINGLES: Final = 150  # states that vary one place; those that vary all places at once cover the rest
+_MAX_NULLS: Final = 30
 _MIXTURES: Final = 6
 _SAMPLES: Final = 3  # of the values seen at one place
 
@@ -23,6 +25,7 @@ class Aims:
         self._own = own
         self._entries: dict[Path, list[Value]] = {}  # each touched entry of a map, with the values seen there
         self._items: dict[Path, list[Value]] = {}  # each touched list, with the items that were touched
+        self._assigned: dict[Path, None] = {}  # the places that were written whole, in order
 
     def __bool__(self) -> bool:
         return bool(self._entries or self._items)
@@ -34,6 +37,8 @@ class Aims:
                 continue
             if type(difference.old) is not Kind and type(difference.new) is not Kind:
                 self._note(path, self._seen(difference, scouted))
+                if not scouted or type(lookup(self._own, path)) not in (dict, list):
+                    self._assigned[path] = None
             for depth in range(1, len(path)):
                 old, new = lookup(before.whole, path[:depth]), lookup(applied.whole, path[:depth])
                 in_list = type(lookup(self._own, path[: depth - 1])) is list
@@ -54,6 +59,18 @@ class Aims:
             picks += [[random.choice(options) for options in places] for _ in range(_MIXTURES)]
         # Deeper places go first, so that an option for one above them wins.
         return (updated(self._own, sorted(writes, key=lambda write: -len(write[0]))) for writes in picks)
+
+    def nulls(self) -> Iterator[tuple[Value, Value]]:
+        """States where an entry holds `None`, each with its twin that lacks the entry: `.get` confuses the two."""
+        for path in islice(filter(self._may_be_null, self._assigned), _MAX_NULLS):
+            twin = updated(self._own, [(path, ABSENT)]) if is_open(lookup(self._own, path[:-1])) else self._own
+            yield updated(self._own, [(path, None)]), twin
+
+    def _may_be_null(self, path: Path) -> bool:
+        parent, own = lookup(self._own, path[:-1]), lookup(self._own, path)
+        if type(parent) is not dict or own is None or _is_part(path, own) or path[-1] in NAMES:
+            return False
+        return is_open(parent) or is_model(type(kind_of(parent)[0]))  # a model's annotation has the last word
 
     def _is_derived(self, path: Path) -> bool:
         parent = lookup(self._own, path[:-1])
@@ -76,8 +93,7 @@ class Aims:
     def _entry_options(self, path: Path, seen: list[Value]) -> Iterator[tuple[Path, Value]]:
         parent, own = lookup(self._own, path[:-1]), lookup(self._own, path)
         shape = kind_of(parent)[1]
-        # A record's field cannot be missing, and neither can a whole part of the harness, such as its tools.
-        required = is_required(parent, path[:-1]) or (len(path) == 1 and type(own) in (dict, list))
+        required = is_required(parent, path[:-1]) or _is_part(path, own)
         if not required:
             yield path, ABSENT
         like = seen[0] if seen else own
@@ -105,8 +121,13 @@ class Aims:
         return [(path, value) for path, value in by_print.values() if not equivalent(value, lookup(self._own, path))]
 
 
+def _is_part(path: Path, own: Value) -> bool:
+    """A whole part of the harness, such as its tools, is always there."""
+    return len(path) == 1 and type(own) in (dict, list)
+
+
 def _arrangements(own: list[Value], touched: list[Value]) -> Iterator[list[Value]]:
-    """Lists in which each touched item is missing, present or different, with other items before and after it."""
+    """Lists in which each touched item is missing, present, repeated or different, among other items."""
     items, mark = [item for item in own if type(item) is not Kind], emptied(own)
     first, last = (
         next(([other] for item in (*items[:1], *touched) if (other := another(item, number)) is not ABSENT), [])
@@ -116,6 +137,8 @@ def _arrangements(own: list[Value], touched: list[Value]) -> Iterator[list[Value
     for item in touched:
         rest = [each for each in items if not _is_same_one(each, item)]
         lists += [[item, *rest, *last], [*first, *rest, item], rest]
+        if type(item) is not dict or item.keys().isdisjoint(NAMES):  # no two may have one name
+            lists.append([item, *rest, *last, item])
         if (different := edited(item)) is not ABSENT:
             lists.append([*first, different, *rest, *last])
     return ([*each, *mark] for each in lists)

@@ -1,8 +1,10 @@
 """Runs the user's functions on one copy of their harness, which is staged before each trial and reset after it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.tree import Value
 from evoundo_engine.live.awaiting import Awaiter
 from evoundo_engine.live.copying import copied
@@ -37,7 +39,7 @@ class Bench:
         """A round trip on any state."""
         before, trial = self.stage(state)[0], None
         try:
-            return (trial := self._round_trip(state, before, self.shield.inspect))
+            return (trial := self._round_trip(state, before, partial(self.shield.inspect, wholly=True)))
         finally:
             self._reset(before, trial)
 
@@ -55,19 +57,30 @@ class Bench:
         refused = trial.raised_by == "apply" and trial.came_back
         return None if refused or self._breaks_a_type(before, graft) else trial
 
+    def check_assumption(self) -> None:
+        """An `assume` that is mistyped, or false of the user's own harness, would excuse every state."""
+        try:
+            if self._assume and not self._awaiter.result(self._assume(self.own.snapshot.root)):
+                raise BadInput("assume is false of the harness as it is. It must be true of each state that can occur.")
+        finally:
+            if self._assume:
+                self.own.snapshot.restore()
+
     def stage(self, state: Value) -> tuple[Snapshot, Graft]:
         graft = Graft(self.own, *self.sources)
         root = graft.place(state, self.own.whole)
-        graft.commit()
-        return self.own.snapshot.later(root), graft
+        return self.own.snapshot.later(root, among=graft.commit()), graft
 
     def close(self) -> None:
-        self._awaiter.close()
+        try:
+            self._awaiter.close()
+        finally:
+            self.shield.restore(wholly=True)
 
     def _is_assumed(self, root: Any) -> bool:
         try:
             return self._assume is None or bool(self._awaiter.result(self._assume(root)))
-        except LookupError:  # it asks about an entry that this state lacks
+        except (LookupError, TypeError, AttributeError):  # it asks about an entry that is missing, or is `None`
             return False
 
     def _round_trip(self, state: Value, before: Snapshot, midway: Callable[[], object] = lambda: None) -> Trial:

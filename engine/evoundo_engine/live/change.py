@@ -53,7 +53,7 @@ class Change:
         """
         if self._after is None:
             raise BadInput("The guard is still open. To drop its edit now, raise an exception.")
-        turn, undone = Turn(self._before.root), self.undone
+        turn, undone = Turn(self._before.root, self._turn.timeout), self.undone
         turn.take()
         try:
             undone = self.undone

@@ -43,6 +43,8 @@ class Graft:
         self._writes: dict[int, Entry] = {}
         # Each container that is written or made, or is above one that is, with the one that its tree came from.
         self.edited: list[tuple[Any, Any]] = []
+        self.replaced: list[Any] = []  # those in whose place a new one is made
+        self.made = 0  # how many containers that could have been written in place are made anew
 
     def overwrite(self, item: Any, wanted: Value, standing: Value, earlier: Value = ABSENT) -> None:
         shape = self._current.snapshot.entries[id(item)][1]
@@ -69,20 +71,29 @@ class Graft:
         if type(item) is type(like) and not shape.frozen:
             self.overwrite(item, wanted, standing, earlier)
         else:
+            self.replaced += [item] * (item is not None)
             item = shape.make(like, self._contents(shape, wanted, standing, earlier))
+            self.made += not shape.frozen
             if self._current.snapshot.sight[type(item)] is None:
                 self._current.snapshot.sight.add(item)
         self.edited.append((item, like))
         return item
 
-    def commit(self) -> None:
+    def revived(self) -> list[Any]:
+        """The containers that had left the harness, and that the plan brings back."""
+        return [entry[0] for key, entry in self._writes.items() if key not in self._current.snapshot.entries]
+
+    def commit(self) -> list[int] | None:
+        """Returns the containers that it changed, unless a subclass's own methods may have changed others."""
         write(self._writes.values())
+        return None if any(shape.subclassed for _, shape, _ in self._writes.values()) else list(self._writes)
 
     def _was_displaced(self, earlier: Value) -> bool:
         """Whether the change itself put another container in this one's place, rather than editing it."""
         before, after = self._others
         item = before.origin(earlier)
-        return id(item) not in self._current.snapshot.entries and id(item) not in after.snapshot.altered
+        places = self._current.snapshot.entries, after.snapshot.altered, after.snapshot.reached
+        return not any(id(item) in place for place in places)
 
     def _revive(self, item: Any, snapshot: Snapshot) -> Any:
         if id(item) not in self._current.snapshot.entries:

@@ -13,10 +13,13 @@ H = TypeVar("H")
 
 
 class Guard(Generic[H]):
-    def __init__(self, harness: H, check: Callable[[H], object] | None, begin: Callable[[Turn], Change]) -> None:
+    def __init__(
+        self, harness: H, check: Callable[[H], object] | None, begin: Callable[[Turn], Change], timeout: float | None
+    ) -> None:
         self._harness = harness
         self._check = check
         self._begin = begin
+        self._timeout = timeout
         self._change: Change | None = None
 
     def __enter__(self) -> Change:
@@ -60,7 +63,7 @@ class Guard(Generic[H]):
     def _new_turn(self) -> Turn:
         if self._change:
             raise BadInput("This guard is already open. Call guard(...) again for each edit.")
-        return Turn(self._harness)
+        return Turn(self._harness, self._timeout)
 
     def _open(self, turn: Turn) -> Change:
         try:
@@ -86,11 +89,13 @@ def guard(
     look_into: Iterable[Any] = (),
     record: str | PathLike[str] | None = None,
     name: str = "edit",
+    timeout: float | None = 60,
 ) -> Guard[H]:
     """Keeps what a `with` or `async with` block does to `harness`, unless it raises or `check(harness)` is false.
 
     `look_into` names further objects, or classes of them, whose attributes are part of the harness.
     `record` adds the edit to a recording, under `name`.
+    `timeout` is how many seconds the guard, or its undo, waits for another guard to close before it raises `Conflict`.
     """
     named = list(look_into)
-    return Guard(harness, check, lambda turn: Change(harness, named, turn, record, name))
+    return Guard(harness, check, lambda turn: Change(harness, named, turn, record, name), timeout)

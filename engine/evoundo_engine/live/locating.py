@@ -1,5 +1,6 @@
 """Where in a harness each of its objects stands."""
 
+from collections import deque
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -23,15 +24,10 @@ class Locations:
             id(root): (root, None, () if snapshot.entries[id(root)][1].keyed else (ROOT,)),
             **{id(item): (item, None, (EXTRAS, index)) for index, item in enumerate(snapshot.extras)},
         }
-        queue = list(self._links)
-        for parent in queue:
-            for keys, child in self._children(snapshot.entries[parent]):
-                if id(child) not in self._links:
-                    self._links[id(child)] = child, parent, keys
-                    if id(child) in snapshot.entries:
-                        queue.append(id(child))
+        self._frontier = deque(self._links)
 
     def path(self, item: Any) -> Path:
+        self._search(id(item))
         keys: list[Hashable] = []
         at: int | None = id(item)
         while at is not None:
@@ -40,12 +36,23 @@ class Locations:
         return tuple(reversed(keys))
 
     def unseen(self) -> list[Any]:
+        self._search(None)
         entries = self._snapshot.entries
         return [item for key, (item, _, _) in self._links.items() if key not in entries and hides_state(item)]
 
     def by_address(self, items: Iterable[Any]) -> dict[str, Any]:
         describer = Describer()
         return {describer.address(self.path(item)): item for item in items}
+
+    def _search(self, goal: int | None) -> None:
+        """Goes on breadth first, and no further than it must."""
+        while self._frontier and goal not in self._links:
+            parent = self._frontier.popleft()
+            for keys, child in self._children(self._snapshot.entries[parent]):
+                if id(child) not in self._links:
+                    self._links[id(child)] = child, parent, keys
+                    if id(child) in self._snapshot.entries:
+                        self._frontier.append(id(child))
 
     def _children(self, entry: Entry) -> Iterable[tuple[Path, Any]]:
         item, shape, contents = entry

@@ -114,6 +114,7 @@ class _Probe:
         if own.error and own.raised_by == "apply" and own.came_back:
             own.error.add_note("apply raised this on a copy of the harness as it is, so there is nothing to probe.")
             raise own.error
+        bench.check_assumption()
         self._count(own)
         aims = Aims(own.state)
         for trial in (own, *map(bench.observe, scouts(own.state, apply))):
@@ -123,6 +124,11 @@ class _Probe:
                 aims.learn(*views, scouted=trial is not own)
         for state in aims.states():
             self._count(bench.judge(state))
+        for state, twin in aims.nulls():
+            judged = bench.judge(state)
+            # Code that computes with a value, or insists on one, has not promised to handle `None`.
+            excused = judged and not judged.passed and (judged.raised_by == "apply" or not bench.judge(twin))
+            self._count(None if excused else judged)
         return bool(aims)
 
     def _count(self, trial: Trial | None) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from evoundo_engine.harness.tree import ABSENT, Value
 from evoundo_engine.live.grafting import is_open
-from evoundo_engine.live.leaves import KIND
+from evoundo_engine.live.leaves import KIND, SCALARS
 from evoundo_engine.live.variants import NAMES, another, emptied
 
 _DEPTH: Final = 3  # a surface, its entries, and their settings
@@ -18,18 +18,20 @@ _WIDTH: Final = 50  # the entries of a container that are descended into
 
 
 def scouts(own: Value, apply: Any) -> Iterator[Value]:
-    states = [_scrambled(own), *(_emptied_at(own, depth) for depth in range(1, _DEPTH))]
-    if names := _names_in(apply):
+    names = _names_in(apply)
+    states = [_scrambled(own, names), *(_emptied_at(own, depth) for depth in range(1, _DEPTH))]
+    if names:
         states.append(_seeded(own, names, _DEPTH - 1))
     return (state for state in states if state != own)
 
 
-def _scrambled(node: Value) -> Value:
+def _scrambled(node: Value, names: list[str]) -> Value:
     """With each setting changed. A list's plain items stay, as they are what it holds rather than its settings."""
     if type(node) is list:
-        return [_scrambled(item) if type(item) is dict else item for item in node]
+        return [_scrambled(item, names) if type(item) is dict else item for item in node]
     if type(node) is dict:
-        return {key: child if key in NAMES else _scrambled(child) for key, child in node.items()}
+        keys = [key for at, key in enumerate(node) if at < _WIDTH or type(node[key]) in SCALARS or key in names]
+        return node | {key: _scrambled(node[key], names) for key in keys if key not in NAMES}
     return node if (other := another(node)) is ABSENT else other
 
 

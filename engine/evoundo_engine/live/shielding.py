@@ -28,10 +28,14 @@ class Shield:
             named += found
             self._watched = Snapshot(original.root, Sight(named))
             self._locations = Locations(self._watched)
+        self._shared = [key for key in self._watched.entries if key not in original.entries]
 
-    def inspect(self) -> bool:
-        """Notes what has changed, and returns whether anything has."""
-        changes = self._watched.changes()
+    def inspect(self, *, wholly: bool) -> bool:
+        """Notes what has changed, and returns whether anything has.
+
+        Only the shared objects can sway the next trial, so the harness itself need not be read each time.
+        """
+        changes = self._watched.changes(None if wholly else self._shared)
         if own := [item for key, (item, _, _) in changes.items() if key in self._original.entries]:
             address = next(iter(self._locations.by_address(own))) or "its top level"
             raise BadInput(
@@ -41,10 +45,10 @@ class Shield:
         self.disturbed |= self._locations.by_address(item for item, _, _ in changes.values())
         return bool(changes)
 
-    def restore(self) -> None:
+    def restore(self, *, wholly: bool = False) -> None:
         changed = True
         try:
-            changed = self.inspect()
+            changed = self.inspect(wholly=wholly)
         finally:
             if changed:
                 self._watched.restore()

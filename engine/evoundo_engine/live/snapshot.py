@@ -60,11 +60,12 @@ class Snapshot:
         sight.add(harness)
         return cls(harness, sight, [item for item, _ in sight.objects.values()])
 
-    def later(self, root: Any = None) -> "Snapshot":
+    def later(self, root: Any = None, among: Iterable[int] | None = None) -> "Snapshot":
         """The same containers as they are now, whether or not the harness still has them, and the new ones."""
-        altered = self.changes()
+        altered = self.changes(among)
         later = copy.copy(self)
-        vars(later).pop("_parents", None)
+        for cached in ("_parents", "reached"):
+            vars(later).pop(cached, None)
         later.altered = list(altered)
         later.root = self.root if root is None else root
         if altered or later.root is not self.root:
@@ -72,10 +73,12 @@ class Snapshot:
             later._take([later.root, *(child for entry in altered.values() for child in entry[2])])
         return later
 
-    def changes(self) -> dict[int, Entry]:
+    def changes(self, among: Iterable[int] | None = None) -> dict[int, Entry]:
+        """The containers that hold something else by now. `among` names the only ones that can."""
+        entries = self.entries if among is None else {key: self.entries[key] for key in among if key in self.entries}
         return {
             key: (item, shape, now)
-            for key, (item, shape, then) in self.entries.items()
+            for key, (item, shape, then) in entries.items()
             if (now := shape.read(item)) is not then and (len(now) != len(then) or not all(map(is_, now, then)))
             if not shape.only_shuffled(now, then)
         }
@@ -106,6 +109,11 @@ class Snapshot:
                 found += [parent for parent in self._parents.get(key, ()) if parent not in seen]
                 seen.update(self._parents.get(key, ()))
         return found
+
+    @cached_property
+    def reached(self) -> set[int]:
+        """The containers that the harness had at this moment. A later snapshot also holds those that it had lost."""
+        return {id(entry[0]) for root in (self.root, *self.extras) for entry in self.beneath(root)}
 
     @cached_property
     def _parents(self) -> dict[int, list[int]]:

@@ -14,7 +14,8 @@ _entered: ContextVar[tuple["Turn", ...]] = ContextVar("turns", default=())
 
 
 class Turn:
-    def __init__(self, harness: Any) -> None:
+    def __init__(self, harness: Any, timeout: float | None) -> None:
+        self.timeout = timeout  # for each holder, since one that is waiting for this turn will never close
         self._harness = id(harness)
         self._thread = get_ident()
         self._over: Future[None] = Future()
@@ -29,13 +30,19 @@ class Turn:
                     "Another task has a guard open on this harness. Nothing was touched. "
                     "Do this inside `async with guard(...)`, which waits its turn."
                 )
-            holder._over.result()
+            try:
+                holder._over.result(self.timeout)
+            except TimeoutError:
+                raise self._overdue() from None
 
     async def take_async(self) -> None:
         import asyncio
 
         while holder := self._try_to_take():
-            await asyncio.wrap_future(holder._over)
+            try:
+                await asyncio.wait_for(asyncio.wrap_future(holder._over), self.timeout)
+            except TimeoutError:
+                raise self._overdue() from None
 
     def release(self, regret: Callable[[], None] | None) -> None:
         """`regret` runs if an outer guard rolls this turn's work back. With none, the work was rolled back now."""
@@ -48,6 +55,12 @@ class Turn:
         with _lock:
             del _holders[self._harness, self._outer]
         self._over.set_result(None)
+
+    def _overdue(self) -> Conflict:
+        return Conflict(
+            f"Another guard has held this harness for {self.timeout:g} s. Nothing was touched. If its block waits for "
+            "this code, run this under `contextvars.copy_context().run`, to nest in it. Otherwise raise `timeout`."
+        )
 
     def _try_to_take(self) -> "Turn | None":
         """Returns the turn to wait for, if there is one."""

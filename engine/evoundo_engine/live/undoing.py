@@ -15,9 +15,10 @@ from evoundo_engine.harness.merge import merge
 from evoundo_engine.harness.tree import Path, Value, lookup
 from evoundo_engine.live.describing import Describer
 from evoundo_engine.live.grafting import Graft
-from evoundo_engine.live.leaves import Kind
+from evoundo_engine.live.leaves import Held, Kind
 from evoundo_engine.live.locating import Locations
 from evoundo_engine.live.shapes import pairs
+from evoundo_engine.live.sharing import tangled
 from evoundo_engine.live.snapshot import Entry, Snapshot
 from evoundo_engine.live.view import View
 
@@ -25,9 +26,10 @@ from evoundo_engine.live.view import View
 def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
     since = after.changes()
     pinned = _pinned(before, after, now, since)
-    base, ours, theirs = (View(snapshot, pinned) for snapshot in (after, now, before))
+    leaves: dict[int, Held] = {}
+    base, ours, theirs = (View(snapshot, pinned, leaves) for snapshot in (after, now, before))
     graft = Graft(ours, theirs, base)
-    locations: Locations | None = None
+    locations = Locations(now)
     conflicts: list[Path] = []
     keys = [key for key in before.above(after.altered, pinned) if key in pinned]
     indexes = {index for key in keys if key in since for index in _indexes(after, key)}
@@ -36,13 +38,16 @@ def undo(before: Snapshot, after: Snapshot, now: Snapshot) -> None:
         if not any(id(each[0]) in since for each in after.beneath(item, pinned)):
             graft.restore(item, before)
             continue
-        locations = locations or Locations(now)
         standing, earlier = ours.tree(item), theirs.tree(item)
         start, path = base.tree(item), locations.path(item)
         merged = merge(start, standing, earlier, path)
         conflicts += merged.conflicts or [(*path, *at) for at in _hybrids(start, standing, merged.value)]
         if merged.value is not standing and not conflicts:
             graft.overwrite(item, merged.value, standing, earlier)
+            if graft.made:  # it would hold later work apart from whoever refers to that, and maybe in another class
+                conflicts.append(path)
+    if since and not conflicts:
+        conflicts = list(tangled(before, after, now, since, pinned, graft))
     if conflicts:
         addresses = Masker().mask(list(dict.fromkeys(map(Describer().address, conflicts))))
         more = f" and {len(addresses) - 3:,} more" if len(addresses) > 3 else ""

@@ -20,10 +20,18 @@ class View:
     A `pinned` container is a leaf, known by its identity. An `observed` view leaves out mere bookkeeping.
     """
 
-    def __init__(self, snapshot: Snapshot, pinned: Container[int] = (), *, observed: bool = False) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        pinned: Container[int] = (),
+        leaves: dict[int, Held] | None = None,
+        *,
+        observed: bool = False,
+    ) -> None:
         self.snapshot = snapshot
         self._origins: dict[int, tuple[Value, Any]] = {}  # by the identity of a tree's node: it, and what it shows
         self._pinned = pinned
+        self._leaves = {} if leaves is None else leaves  # views that share them compare leaves by `is`
         self._observed = observed
         self._open: dict[int, int] = {}  # the containers above the current one, with their depths
         self._done: dict[int, tuple[Value, int, int]] = {}  # each one's tree, size and depth
@@ -35,7 +43,7 @@ class View:
 
     def at(self, later: Snapshot) -> "View":
         """The same view of a later snapshot. The two trees share all that has not changed."""
-        view, entries = View(later, self._pinned, observed=self._observed), self.snapshot.entries
+        view, entries = View(later, self._pinned, self._leaves, observed=self._observed), self.snapshot.entries
         _ = self.whole  # its nodes are what is shared
         view._like = self
         view._stale = set(self.snapshot.above(key for key, entry in entries.items() if later.entries[key] is not entry))
@@ -91,8 +99,10 @@ class View:
 
     def _value(self, item: Any) -> Value:
         key = id(item)
-        if key not in self.snapshot.entries or key in self._pinned:
-            return leaf(item)
+        if key in self._pinned:
+            return self._leaves.get(key) or self._leaves.setdefault(key, Held(item, key))
+        if key not in self.snapshot.entries:
+            return self._leaves.get(key) or self._leaves.setdefault(key, leaf(item))
         if key in self._open:
             return Held(item, ("levels up", len(self._open) - self._open[key]), self.snapshot)
         done = self._done.get(key) or (self._like._done.get(key) if self._like and key not in self._stale else None)
