@@ -136,7 +136,7 @@ def repeated(source, path, as_cases):
     header, opened, *rest = source.read_text().splitlines(keepends=True)
     with path.open("w") as file:
         file.write(header + ("" if as_cases else opened))
-        for number in range(1_000_000 // len(rest) + 1):
+        for number in range(-(-1_000_000 // len(rest))):
             block = "".join([opened, *rest] if as_cases else rest)
             file.write(block.replace('"case":0', f'"case":{number}') if as_cases else block)
     return path
@@ -175,10 +175,12 @@ def steps(folder):
 
 def million(folder):
     small, wide = recorded(load_case(EXAMPLE), folder / "one.jsonl"), recorded(wide_case(300), folder / "300.jsonl")
+    widest = recorded(wide_case(10_000), folder / "limit.jsonl")  # the longest programs that a case may have
     batch = repeated(small, folder / "batch.jsonl", as_cases=True)
     single = {
         "one case, of short trials": repeated(small, folder / "short.jsonl", as_cases=False),
         "one case, of 899-step trials": repeated(wide, folder / "long.jsonl", as_cases=False),
+        "one case, of 29,999-step trials": repeated(widest, folder / "longest.jsonl", as_cases=False),
     }
     print("A million events: first frame")
     runs = {"a small recording": ([*COMMAND, "replay", small], "culprit")}

@@ -62,4 +62,5 @@ def _textual_theme(name: str, dark: bool, background: Color, foreground: Color, 
     if background.type is ColorType.DEFAULT:
         return BUILTIN_THEMES["ansi-dark" if dark else "ansi-light"]
     ground, ink, primary = (color.get_truecolor().hex for color in (background, foreground, accent))
-    return Theme(name, primary, accent=primary, foreground=ink, background=ground, surface=ground, dark=dark)
+    label = name.encode().hex()  # it becomes a CSS class, which a file's name may not be fit for
+    return Theme(label, primary, accent=primary, foreground=ink, background=ground, surface=ground, dark=dark)

@@ -24,7 +24,13 @@ def check_recording(recording: Recording, only: int | None) -> Status:
                 batch.count("with no programs", Status.OK)
                 continue
             checked += any(attempt.verdict for attempt in run.attempts)
-            if mismatch := first_mismatch(run, run.opened.settings):
+            try:
+                mismatch = first_mismatch(run, run.opened.settings)
+            except (LookupError, TypeError, AttributeError):  # the engine trusts that a state is a valid harness
+                raise BadInput(
+                    f"{recording.path}: the recording is damaged: {name} has a state that cannot run."
+                ) from None
+            if mismatch:
                 say(("✗ ", "bad"), (name, "name"), "  differs at ", masked(mismatch, run.latest))
                 batch.count("differing", Status.REJECTED)
             elif run.summary is None:

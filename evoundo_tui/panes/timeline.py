@@ -45,16 +45,17 @@ class Timeline(Canvas):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.x <= _length(self.size.width):
             self.capture_mouse()
-            self._scrub(event.x)
+            self.app.call_later(self._scrub, event.x)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if self.app.mouse_captured is self:
-            self._scrub(event.x)
+            self.app.call_later(self._scrub, event.x)
 
     def on_mouse_up(self) -> None:
         self.release_mouse()
 
     def _scrub(self, x: int) -> None:
+        """It runs where keys do, so that all the panes change in one frame."""
         if self._scene.ready:
             cursor = self._scene.cursor
             with self.reporting():

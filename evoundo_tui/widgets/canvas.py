@@ -41,16 +41,19 @@ class Canvas(HasActions, Widget):
 
     def restyle(self) -> None:
         """The theme changed, or secrets were revealed or masked again."""
-        self._drawn_size = Size(0, 0)
-        self.refresh()
+        self._forget()
 
     def reporting(self) -> AbstractContextManager[None]:
         """Turns an expected fault into a notice on its page."""
         return getattr(self.screen, "reporting", nullcontext)()
 
     def on_hide(self) -> None:
-        self._drawn_size = Size(0, 0)
-        self.refresh()
+        self._forget()
+
+    def _forget(self) -> None:
+        if self._drawn_size.width:
+            self._drawn_size = Size(0, 0)
+            self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._drawn_size != (size := self.size):

@@ -93,3 +93,9 @@ def test_in_a_terminal_a_server_fault_ends_with_status_3():
             process.kill()
             os.close(master)
             os.close(slave)
+
+
+def test_check_of_a_state_that_is_no_harness_gets_a_message(run):
+    run.write_text(run.read_text().replace('{"id":"auth"', '{"di":"auth"'))
+    result = command("replay", run, "--check")
+    assert (result.exit_code, "the recording is damaged" in result.output) == (2, True)

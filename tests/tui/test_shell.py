@@ -78,8 +78,8 @@ def colours(app):
 
 
 def test_a_users_theme_needs_only_what_it_changes(run):
-    (config_folder() / "themes" / "mine.toml").write_text('dark = false\n[styles]\nbad = "#123456"')
-    assert set(theme_files()) == {"dark", "light", "high-contrast", "terminal", "mine"}
+    (config_folder() / "themes" / "mine 2.1.toml").write_text('dark = false\n[styles]\nbad = "#123456"')
+    assert set(theme_files()) == {"dark", "light", "high-contrast", "terminal", "mine 2.1"}
     with replaying(run) as app:
         assert "#123456" not in colours(app)
         app.press("ctrl+t").type("mine").press("enter")

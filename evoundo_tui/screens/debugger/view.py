@@ -92,7 +92,7 @@ class DebuggerView(Page):
         if self.scene.ready:
             newest = len(cursor.entry.attempts) - 1
             # A reply that is arriving is worth watching. The solver is done at once, so there the fault stays in view.
-            if self._untouched and self.session.busy and cursor.attempt_at(newest).prompted:
+            if self._untouched and self.session.is_own and cursor.attempt_at(newest).prompted:
                 self.trailing = True
             if self.trailing or self._untouched:
                 cursor.go(cursor.in_attempt(newest if self.trailing else 0))
