@@ -38,7 +38,11 @@ def command(
     def judge() -> str | None:
         return _failure("check", subprocess.call(check, shell=True)) if check else None
 
-    gate = guarded(ledger, message or shlex.join(words), act, judge)
+    try:
+        gate = guarded(ledger, message or shlex.join(words), act, judge)
+    except KeyboardInterrupt:
+        say("An interrupted change is taken back. `log` shows what there was of it.", err=True)
+        raise
     # Standard output is the command's own.
     for change in gate.changes:
         changes.say_change(change, err=True)

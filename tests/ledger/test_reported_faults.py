@@ -38,6 +38,21 @@ def test_a_script_and_its_hook_go_together_or_not_at_all(tmp_path):
     assert folder.snapshot() == start
 
 
+def test_no_hook_is_left_pointing_at_a_script_of_another_change(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {}})
+    start = folder.snapshot()
+    folder.change({".claude/hooks/x.sh": "one\n"})
+    folder.settings(hooks("$CLAUDE_PROJECT_DIR/.claude/hooks/x.sh"))
+    with pytest.raises(Conflict, match=r"names \.claude/hooks/x\.sh since change 2"):
+        folder.ledger.undo(1)
+    folder.settings({})
+    folder.change({".claude/hooks/x.sh": None})
+    assert folder.labels()[3] == "blocked by 4"
+    assert folder.ledger.undo(3, chain=True).undoes == [4, 3]
+    folder.ledger.undo(1, chain=True)
+    assert folder.snapshot() == start
+
+
 def test_an_undone_change_that_came_back_is_flagged(tmp_path):
     folder = Folder(tmp_path, {SETTINGS: {"model": "a"}})
     change = folder.settings({"model": "b"})

@@ -31,6 +31,14 @@ def test_a_secret_near_a_change_is_masked(tmp_path, name, text, secret):
     assert secret not in shown + folder.ledger.recording(change.id).read_text()
 
 
+@pytest.mark.parametrize("value", [{"Authorization": f"Bearer {SECRET}"}, {"url": f"https://me:{SECRET}@host"}])
+def test_a_secret_copied_out_of_a_longer_value_is_masked(tmp_path, value):
+    folder = Folder(tmp_path, {SETTINGS: MANY | value})
+    change = folder.change({"CLAUDE.md": f"see vault/{SECRET}.txt\n"})
+    with folder.ledger.current() as session:
+        assert patch_of_change(session, change)[-1].text == "see vault/<masked>.txt"
+
+
 def test_a_purge_reaches_every_version_ledger_and_recording_and_spares_other_changes(tmp_path):
     folder = Folder(tmp_path, {SETTINGS: {"n": 0}})
     twin = Ledger(tmp_path / ".claude")

@@ -1,3 +1,4 @@
+import json
 import random
 import shutil
 from contextlib import suppress
@@ -196,6 +197,14 @@ def test_a_case_has_the_profiles_surfaces_and_its_mutation_makes_the_change(tmp_
     assert after["tools"] == {"gh": {"command": "gh"}, "toolsets": {"value": ["web"]}}
     assert after["prompts"] == {"CLAUDE.md": "Be brief."}
     assert verify(case).evidence == "proved"
+
+
+def test_tangled_edits_of_a_real_history_come_out_in_a_chain(tmp_path, shared):
+    rows = [json.loads(line) for line in (shared / "histories/claude-settings.jsonl").read_bytes().splitlines()]
+    folder = Folder(tmp_path, {SETTINGS: rows[0]["text"]})
+    changes = [change for row in rows[1:] if (change := folder.settings(row["text"]))]
+    for change in changes[38:48:7]:
+        assert folder.ledger.plan(change.id, chain=True).undoes[-1] == change.id
 
 
 @pytest.mark.parametrize("seed", range(4))

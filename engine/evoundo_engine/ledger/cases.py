@@ -10,7 +10,7 @@ from evoundo_engine.harness.tree import ABSENT, Value, updated
 from evoundo_engine.language import operations as ops
 from evoundo_engine.language.behaviours import Delete, Set
 from evoundo_engine.language.case import Case
-from evoundo_engine.language.surfaces import SEQUENCE_SURFACES, Cell
+from evoundo_engine.language.surfaces import SEQUENCE_SURFACES, SURFACES, Cell
 from evoundo_engine.ledger.cells import setting_cells, whole_text
 from evoundo_engine.ledger.files import NOTHING, File
 from evoundo_engine.ledger.history import Change
@@ -29,22 +29,15 @@ def case_of(session: Session, change: Change, *, masked: bool = False) -> Case:
     """Its state is the files that the change touched. One of which there is no copy counts as outside the harness."""
     cells: Cells = {}
     outside: list[ops.MutationStep] = []
-    veil = Veil()
-    if masked:
-        veil.add_settings(session)
-        for edit in change.edits:
-            veil.add(edit.name, *session.sides(edit))
     for edit in change.edits:
         before, after = session.sides(edit)
         addresses = Addresses(session.scope, edit.name)
-        own = _file_cells(edit.name, addresses, before, after)
-        if masked and addresses.whole in own:
-            old, new = (text and veil.mask([text])[0] for text in own[addresses.whole])
-            own[addresses.whole] = (old, new)
-        for cell, pair in own.items():
+        for cell, pair in _file_cells(edit.name, addresses, before, after).items():
             cells[cell if cell not in cells else _elsewhere(cell, addresses.whole[1])] = pair
         if unkept := before.unkept or after.unkept:
             outside.append(ops.CallExternal(key=f"{addresses.whole[1]} {unkept}"))
+    if masked:
+        cells |= _masked_texts(session, change, cells)
     state = updated({}, ((cell, old) for cell, (old, _) in cells.items()))
     mutation = [step for cell, pair in cells.items() if not equivalent(*pair) for step in _steps(cell, *pair)]
     case = Case(name=f"change {change.id}", description=change.message, state=state, mutation=mutation + outside)
@@ -63,6 +56,16 @@ def write_recording(session: Session, change: Change) -> Path:
     with Writer.create(None, title, masked=MASK in repr(case)) as writer:
         RepairLoop.start(case, Settings(), Strategy(), writer).close()
     return writer.path
+
+
+def _masked_texts(session: Session, change: Change, cells: Cells) -> Cells:
+    """A file's text does not show which of its words are secrets, so it is masked with the help of its tree."""
+    veil = Veil().add_settings(session)
+    for edit in change.edits:
+        veil.add(edit.name, *session.sides(edit))
+    whole = {cell: pair for cell, pair in cells.items() if SURFACES[cell[0]].holds == "text"}
+    texts = iter(veil.mask([text for pair in whole.values() for text in pair if text]))
+    return {cell: (old and next(texts), new and next(texts)) for cell, (old, new) in whole.items()}
 
 
 def _file_cells(name: str, addresses: Addresses, before: File, after: File) -> Cells:

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from evoundo_engine.ledger.profile import shared_files
 
 MAX_FILE_BYTES: Final = 16 * 2**20  # far past settings, prompts and scripts
+SETTINGS_SUFFIXES: Final = (".json", ".jsonc", ".json5", ".toml", ".yaml", ".yml")
 TOO_LARGE: Final = f"is past the size limit of {MAX_FILE_BYTES >> 20} MiB"
 
 

@@ -102,6 +102,20 @@ class History:
         version: Version = self._sql(query, {"name": os.fsencode(name), "none": NO_VERSION}).fetchone()[0]
         return version
 
+    def edited_after(self, position: int) -> list[str]:
+        rows = self._sql("SELECT DISTINCT name FROM edits WHERE position > ?", (position,))
+        return [os.fsdecode(name) for (name,) in rows]
+
+    def deletions(self) -> dict[str, int]:
+        """For each file that was ever deleted, the position at which it last was."""
+        rows = self._sql("SELECT name, position FROM edits WHERE after = ?", (NO_VERSION,))
+        return {os.fsdecode(name): position for name, position in sorted(rows)}
+
+    def later_versions(self, name: str, position: int) -> Iterator[tuple[int, Version, Version]]:
+        """Newest first."""
+        query = "SELECT position, before, after FROM edits WHERE name = ? AND position > ? ORDER BY position DESC"
+        return self._sql(query, (os.fsencode(name), position))
+
     def later_places(self, name: str, position: int, cancelled: bool) -> Iterator[tuple[int, list[str]]]:
         """The position and places of later edits of a file, oldest first: those that cancel out, or the others."""
         rows = self._sql(

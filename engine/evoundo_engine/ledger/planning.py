@@ -1,17 +1,17 @@
-"""Works out an undo on today's files, and finds the later changes that stand in its way."""
+"""Works out an undo on today's files."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable
 
 from evoundo_engine.documents.undo import TextConflict, restore_at
 from evoundo_engine.errors import BadInput, Conflict
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.tree import ABSENT, Path, lookup
+from evoundo_engine.ledger.blockers import find_blocker
 from evoundo_engine.ledger.effects import place_of
-from evoundo_engine.ledger.files import File, parents
+from evoundo_engine.ledger.files import File, is_shared, parents
 from evoundo_engine.ledger.history import Change, Edit
 from evoundo_engine.ledger.plan import Blocked, Plan
+from evoundo_engine.ledger.references import References
 from evoundo_engine.ledger.reversing import Unrecoverable, checked, overlap, require_kept, reverse
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
@@ -44,6 +44,7 @@ class Planner:
         self._disk = {} if disk is None else disk  # planners may share it
         self._files: dict[str, File] = {}
         self._undone: dict[int, Change] = {}  # by position
+        self._references = References(session, self._current, self._undone)
 
     def undo(self, change: Change) -> None:
         """Takes out all of the change, or none and raises `Conflict`."""
@@ -60,12 +61,15 @@ class Planner:
                 raise Conflict(f"Change {change.id} cannot be undone: {error}", change.addresses) from None
             except TextConflict as error:
                 why, *where = self._masked(edit, error)
-                blocker = self._blocker(change, edit, error.paths)
+                blocker = find_blocker(self._session, change, edit, error.paths, self._undone)
                 addresses += where
                 blockers += [blocker.id] if blocker else []
                 cause = f"was changed again by change {blocker.id}." if blocker else f"is in the way. {why}"
                 more = f" and {len(where) - 3:,} more" if len(where) > 3 else ""
                 reasons.append(f"{', '.join(where[:3])}{more} in {shown(edit.name)} {cause}")
+        for dangling in () if reasons else self._references.broken_by(change, results):
+            blockers.append(dangling.blocker)
+            reasons.append(dangling.sentence)
         if reasons:
             message = f"Change {change.id} cannot be undone: " + "\n".join(reasons)
             raise Blocked(message, addresses, list(dict.fromkeys(blockers)))
@@ -74,15 +78,19 @@ class Planner:
 
     def undo_chain(self, change: Change) -> None:
         """Takes out the change, and first each later one that is in its way."""
-        waiting = [change]
-        while waiting:
-            try:
-                self.undo(waiting[-1])
-                waiting.pop()
-            except Blocked as blocked:
-                if not blocked.blockers:
-                    raise
-                waiting.append(self._session.history.get(blocked.blockers[0]))
+        history, members = self._session.history, {change.position}
+        while waiting := self._undo_with_blockers([history.at(position) for position in sorted(members)]):
+            # Blockers that came out in another order than they went in can leave an overlap that none is to blame
+            # for. Newest first mends that, or else taking out every later edit of the same files must.
+            more = {*self._undone, *(each.position for each in waiting)}
+            if more == members:
+                stuck = waiting[-1]
+                more |= {row[0] for name in stuck.files for row in history.later_versions(name, stuck.position)}
+            if more == members:
+                self.undo(waiting[-1])  # which raises
+            members = more
+            self._files.clear()
+            self._undone.clear()
 
     def put_back(self, change: Change, address: str) -> None:
         """Gives one address, or one file, the value that it had before the change, whatever came later."""
@@ -103,15 +111,31 @@ class Planner:
         listed = ", ".join(map(str, ids)) if len(ids) < 8 else f"{ids[-1]} and {len(ids) - 1:,} later changes"
         return Plan(message or f"undo {listed}", ids, files, folders)
 
+    def _undo_with_blockers(self, waiting: list[Change]) -> list[Change]:
+        """Works from the end of `waiting`, and returns what is left of it when one is blocked by no known change."""
+        while waiting:
+            try:
+                self.undo(waiting[-1])
+                waiting.pop()
+            except Blocked as blocked:
+                if not blocked.blockers:
+                    break
+                waiting.append(self._session.history.get(blocked.blockers[0]))
+        return waiting
+
     def _now(self, edit: Edit) -> File:
-        name = edit.name
+        if not self._session.scope.tracks(edit.name, outline(edit.before), outline(edit.after)):
+            raise Unrecoverable(f"{shown(edit.name)} is no longer tracked.")
+        if (file := self._current(edit.name)).unkept and is_shared(edit.name):
+            raise Unrecoverable(f"{shown(edit.name)} holds a login, and must be mended first: {file.unkept}.")
+        return file
+
+    def _current(self, name: str) -> File:
         if name not in self._disk:
-            if not self._session.scope.tracks(name, outline(edit.before), outline(edit.after)):
-                raise Unrecoverable(f"{shown(name)} is no longer tracked.")
             try:
                 self._disk[name] = self._session.read(name)
             except BadInput as error:
-                raise Unrecoverable(f"{shown(name)} holds a login, and must be mended first: {error}.") from None
+                self._disk[name] = File(unkept=str(error))
         return self._files.get(name, self._disk[name])
 
     def _located(self, change: Change, address: Path) -> list[tuple[Edit, Path]]:
@@ -132,44 +156,3 @@ class Planner:
         addresses = Addresses(self._session.scope, edit.name)
         veil = Veil().add(edit.name, *self._session.sides(edit))
         return veil.mask([str(conflict), *(format_address(addresses.of(path)) for path in conflict.paths)])
-
-    def _blocker(self, change: Change, edit: Edit, paths: Sequence[Path]) -> Change | None:
-        """The first later change after which the edit no longer comes out."""
-        sides = self._session.sides(edit)
-        trees = [tree_of(file, syntax_among(edit.name, *sides)) for file in sides]
-        places = [place_of(path, *trees) for path in paths]
-        history = self._session.history
-        came_back_in = history.returns(change.position).get(change.id)
-        start = history.get(came_back_in).position if came_back_in else change.position
-        # A change and its undo seldom leave anything in the way, so they are suspected last.
-        for cancelled in (False, True):
-            later = history.later_places(edit.name, start, cancelled)
-            suspects = (at for at, its in later if at not in self._undone and overlap(places, its))
-            if (found := _first(suspects, lambda at: self._is_blocked_at(at, change, edit.name))) is not None:
-                return history.at(found)
-        return None
-
-    def _is_blocked_at(self, position: int, change: Change, name: str) -> bool:
-        def sides(each: Change) -> tuple[File, File]:
-            return self._session.sides(each.edit_of(name))
-
-        file = sides(self._session.history.at(position))[1]
-        gone = [each for at, each in self._undone.items() if change.position < at < position and name in each.files]
-        try:
-            for each in [*gone, change]:
-                file = reverse(name, *sides(each), file)
-        except TextConflict:
-            return True
-        return False
-
-
-def _first(positions: Iterator[int], is_blocked: Callable[[int], bool]) -> int | None:
-    """Or else the last. It searches batches that double, since the very first is usually the one."""
-    size, found = 1, None
-    while batch := list(islice(positions, size)):
-        index = bisect_left(batch, True, key=is_blocked)
-        found = batch[min(index, len(batch) - 1)]
-        if index < len(batch):
-            break
-        size *= 2
-    return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from evoundo_engine.ledger.files import File, read_tracked
+from evoundo_engine.ledger.files import SETTINGS_SUFFIXES, File, read_tracked
 from evoundo_engine.ledger.history import Edit, History
 from evoundo_engine.ledger.scanning import Scan
 from evoundo_engine.ledger.scope import Scope
@@ -43,7 +43,7 @@ class Session:
     @property
     def settings(self) -> list[str]:
         """The tracked files in which an agent keeps its settings."""
-        names = (name for name in self.tracked if name.endswith((".json", ".jsonc", ".toml", ".yaml")))
+        names = (name for name in self.tracked if name.endswith(SETTINGS_SUFFIXES))
         return [name for name in names if (rule := self.scope.rule_for(name)) and rule.role == "settings"]
 
 

@@ -18,7 +18,7 @@ from evoundo_engine.ledger.trees import syntax_among, tree_of
 _SMALL: Final = 20  # a container up to this size is masked whole, since a neighbour may name what a value is
 _SHORTEST: Final = 4  # anything shorter would match ordinary text
 _LONG: Final = 20_000  # characters, from which it is quicker to mask every value than to sift them
-_PART: Final = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.~+/-]{4,}[A-Za-z0-9]")
+_PART: Final = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD: Final = re.compile(r"""[^\s"',:=]{16,}""")
 
 
@@ -47,12 +47,8 @@ class Veil:
 
     def mask(self, lines: Sequence[str]) -> list[str]:
         secrets = sorted(self.secrets("\n".join(lines)), key=len, reverse=True)
-        masked = []
-        for line in lines:
-            for secret in secrets:
-                line = line.replace(secret, MASK)
-            masked.append(Masker().mask(line))
-        return masked
+        known = re.compile("|".join(map(re.escape, secrets)) or "(?!)")
+        return [Masker().mask(known.sub(MASK, line)) for line in lines]
 
     def secrets(self, text: str) -> set[str]:
         """The files' secrets that `text` holds, line by line. Only values that it could hold are looked at."""
@@ -77,6 +73,7 @@ def spellings(value: str) -> set[str]:
 def _sieve(text: str) -> Callable[[Value], object]:
     """Tells cheaply which values could have a secret that shows in `text`: whole, escaped, or as a part of them."""
     parts = sorted({word for word in _PART.findall(text) if len(word) >= 16 or not word.isalpha()})
+    # Any character but plain ASCII, and any quote or backslash, may be spelled otherwise in the text.
     has_part = re.compile("|".join([r"""[^ !#-&(-\[\]-~]""", *map(re.escape, parts)])).search
 
     def may_show(value: Value) -> object:
@@ -106,7 +103,7 @@ def _hidden(value: Value, masked: Value) -> Iterator[str]:
             yield from _hidden(*pair)
     elif isinstance(value, Opaque):
         yield from _hidden(value.text, masked.text)
-    elif masked == MASK:
-        yield str(value)
-    elif masked != value and isinstance(value, str):
-        yield from (value[start:end] for start, end in secret_spans(value))
+    elif isinstance(masked, str) and masked != value:
+        text = str(value)
+        yield from [text] if masked == MASK else []
+        yield from (text[start:end] for start, end in secret_spans(text))
