@@ -92,3 +92,8 @@ def test_an_assumption_that_would_excuse_every_state_is_refused():
         probe({"config": {}}, *pair, assume=lambda h: h["confg"])
     with pytest.raises(BadInput, match="assume is false"):
         probe({"config": {}}, *pair, assume=lambda h: False)
+
+
+def test_a_revert_that_takes_no_witness_is_bad_input_and_not_a_residual():
+    with pytest.raises(BadInput, match=r"revert\(harness, witness\)"):
+        probe({}, lambda h: h.update(a=1), lambda h: h.clear())

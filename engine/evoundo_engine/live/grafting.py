@@ -86,7 +86,8 @@ class Graft:
     def commit(self) -> list[int] | None:
         """Returns the containers that it changed, unless a subclass's own methods may have changed others."""
         write(self._writes.values())
-        return None if any(shape.subclassed for _, shape, _ in self._writes.values()) else list(self._writes)
+        shapes = (shape_of(type(entry[0])) for entry in (*self._writes.values(), *self.edited))
+        return None if any(shape and shape.subclassed for shape in shapes) else list(self._writes)
 
     def _was_displaced(self, earlier: Value) -> bool:
         """Whether the change itself put another container in this one's place, rather than editing it."""

@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
+from inspect import signature
 from os import PathLike
 from typing import Any, Final, TypeVar
 
@@ -75,8 +76,19 @@ def assert_reversible(
     raise AssertionError(f"{run.findings.report}\n  {replay}")
 
 
+def _check_call(function: Any, role: str, *arguments: str) -> None:
+    """A call that cannot bind is a slip in the test, and must not read as a fault in the undo."""
+    try:
+        with suppress(ValueError):  # some built-in functions have no signature
+            signature(function, follow_wrapped=False).bind(*arguments)
+    except TypeError as error:
+        raise BadInput(f"{role} is called as {role}({', '.join(arguments)}), but: {error}.") from None
+
+
 class _Probe:
     def __init__(self, harness: Any, apply: Any, revert: Any, look_into: Iterable[Any], assume: Any, name: str) -> None:
+        _check_call(apply, "apply", "harness")
+        _check_call(revert, "revert", "harness", "witness")
         original = Snapshot.of(harness, look_into)
         if original.extras:
             raise BadInput(
