@@ -5,7 +5,7 @@ import pytest
 from evoundo_engine import case_from_data
 from evoundo_engine.harness.masking import MASK, Masker
 
-SECRET = "q7Zk2mX9pL4vB8nR1tY6"
+SECRET = "q7zk2mx9pl4vb8nr1ty6"  # in one case, so that only its name or its place gives it away
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,18 @@ SECRET = "q7Zk2mX9pL4vB8nR1tY6"
         {"file": f'api_key = "{SECRET}"'},
         {"file": json.dumps({"clientSecret": SECRET})},
         {"file": json.dumps(json.dumps({"password": SECRET}))},
+        {"openai": {"type": "api", "key": SECRET}},
+        {"anthropic": {"type": "oauth", "refresh": SECRET}},
+        {"API_KEY_PROD": SECRET},
+        {"token": {"value": SECRET}},
+        {"webhookUrl": f"https://chat.example/h/{SECRET}"},
+        {"args": ["--key", SECRET]},
+        {"script": f"export SECRET_KEY_BASE={SECRET}"},
+        {"script": f"WEATHER={SECRET}"},
+        {"script": f'key = os.getenv("API_KEY", "{SECRET}")'},
+        {"script": f"git clone https://{SECRET}@git.example/a"},
+        {"note": f"The API key is {SECRET}."},
+        {"file": f"-----BEGIN PGP PRIVATE KEY BLOCK-----\n{SECRET}"},
         {"file": f"-----BEGIN RSA PRIVATE KEY-----\n{SECRET}\n-----END RSA PRIVATE KEY-----"},
     ],
 )
@@ -42,8 +54,47 @@ def test_a_credential_is_masked(tree):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "curl -s -u admin:{} https://ci.example",
+        "curl -H 'Authorization: token {}'",
+        "mysql -uroot -p{} main",
+        "sshpass -p {} ssh host",
+        "machine git.example login me password {}",
+        "postgres://app:p@{}@db/main",
+        "Server=db;Pwd={};",
+        "PASS={}",
+        'password: str = "{}"',
+        'os.environ["DB_PASSWORD"] = "{}"',
+        'password = """{}"""',
+        "password: >-\n  {}\n",
+        "<password>{}</password>",
+        "TOKEN=${{TOKEN:-{}}}",
+    ],
+)
+def test_a_plain_password_is_masked_in_a_script(text):
+    assert "hunter" not in Masker().mask(text.format("hunter22"))
+
+
+def test_a_scrambled_word_is_masked_wherever_it_stands():
+    assert Masker().mask("https://mcp.example/s/Zq8vB3nM1xK7pL0aRt5YcW2e/mcp") == f"https://mcp.example/s/{MASK}/mcp"
+
+
+def test_one_value_is_masked_by_each_place_that_holds_it():
+    shared = ["hunter"]
+    assert Masker().mask({"names": shared, "passwords": shared}) == {"names": ["hunter"], "passwords": [MASK]}
+
+
+@pytest.mark.parametrize(
     "tree",
     [
+        {"auth": "oauth", "eos_token": "</s>", "permission": {"read": {"**/credentials": "deny"}}},
+        {"token": "${input:github}", "apiKey": "os.environ/KEY", "secret": "$(pass show x)", "password": "op://a/b"},
+        {"private_key": "~/.ssh/id_rsa", "GOOGLE_APPLICATION_CREDENTIALS": "/home/me/key.json"},
+        {"list_secrets": {"impl": "list_v1", "description": "Lists names"}},
+        {"script": 'token = response.json()\nTOKEN="$(cat ~/.token)"\nserve --no-auth server.js'},
+        {"class": "Qwen2VLForConditionalGeneration", "commit": "8ab7479c1f0e2d3b4a5968778695a4b3c2d1e0f9"},
+        {"args": ["--max-tokens", "4096", "--no-auth", "server.js", "--token=", "main.js"]},
         {"max_tokens": 4096, "token_limit": "8k", "tokenizer": "cl100k_base", "key": "timeout_sec"},
         {"env": {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": "60000", "ANTHROPIC_MODEL": "claude-opus-4-20250514"}},
         {"env.MAX_THINKING_TOKENS": "31999"},
