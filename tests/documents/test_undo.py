@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from evoundo_engine.documents.undo import TextConflict, changed_paths, restore_at, undo_text
@@ -265,3 +267,29 @@ def test_one_address_goes_back(syntax, earlier, now, path, expected):
 )
 def test_changed_paths(before, after, paths):
     assert changed_paths("json", before, after) == paths
+
+
+@pytest.mark.parametrize("later", ['["/a", "/b", "/c"]', '["/b"]'])
+def test_a_renamed_table_is_not_split_from_its_later_edits(later):
+    before, after = (f'[{name}]\nroots = ["/a", "/b"]\n' for name in ("sandbox", "profiles.fast"))
+    with pytest.raises(TextConflict):
+        undo_text("toml", before, after, f"[profiles.fast]\nroots = {later}\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "now", "undone"),
+    [
+        ("a", "a\nb\n", "a\nb\nc\n", "a\nc\n"),
+        ("a\n", "a", "a\nc", "a\nc"),
+        ("a\nb", "a\nb\n", "A\nb\n", "A\nb"),
+        ("", "a\n", "a\nb\n", "b\n"),
+    ],
+)
+def test_a_last_line_with_no_line_end_is_a_line_like_any_other(before, after, now, undone):
+    assert undo_text("text", before, after, now) == undone
+
+
+@pytest.mark.parametrize("shape", [list, dict.fromkeys])
+def test_an_append_is_undone_under_later_appends(shape):
+    before, after, now, undone = (json.dumps({"allow": shape(keys)}, indent=2) for keys in ("a", "ab", "abc", "ac"))
+    assert undo_text("json", before, after, now) == undone

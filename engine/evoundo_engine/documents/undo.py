@@ -1,5 +1,6 @@
 """Takes one change out of a file's text, and keeps what happened since."""
 
+import re
 from collections.abc import Sequence
 
 from evoundo_engine.documents.layout import indent_unit
@@ -17,6 +18,7 @@ from evoundo_engine.harness.merge_runs import merge_lines
 from evoundo_engine.harness.tree import ABSENT, Path, Value
 
 _UNWRITABLE = "It cannot be written back without changing other values in the file."
+_BETWEEN_MEMBERS = re.compile(r"\n(?<![{\[\n]\n)(?=[ \t]*+[^\]}\n])")
 
 
 class TextConflict(Conflict):
@@ -72,7 +74,7 @@ def _undo_values(syntax: Syntax, before: str, after: str, now: str, values: list
         )
         raise TextConflict(f"Later edits overlap the change at {first}{more}.", merged.conflicts)
     # Where the edits lie on different lines, that is the smallest undo, and the quickest.
-    by_line = merge_lines(after, now, before, stack=False) if indent_unit(after) == indent_unit(now) else None
+    by_line = _by_line(syntax, after, now, before) if indent_unit(after) == indent_unit(now) else None
     if by_line is not None and identical(value_of(by_line, syntax), merged.value):
         return by_line
     text, clashed = rewrite(syntax, after, now, before, without_orphans(merged.value))
@@ -81,6 +83,21 @@ def _undo_values(syntax: Syntax, before: str, after: str, now: str, values: list
     if (clashed or text == now) and equivalent(base, theirs):
         raise TextConflict("Later edits overlap the comments, order or layout that the change altered.")
     return text
+
+
+def _by_line(syntax: Syntax, *texts: str) -> str | None:
+    text = merge_lines(*texts, stack=False)
+    if text is not None or syntax != "json" or len(set(map(indent_unit, texts))) > 1:
+        return text
+    # Two appends overlap only in the comma on the line before. Where the commas follow from the lines, drop them.
+    bare = [each.replace(",\n", "\n") for each in texts]
+    if tuple(map(_with_commas, bare)) != texts or (text := merge_lines(*bare, stack=False)) is None:
+        return None
+    return _with_commas(text)
+
+
+def _with_commas(text: str) -> str:
+    return _BETWEEN_MEMBERS.sub(",\n", text)
 
 
 def _undo_lines(syntax: Syntax, before: str, after: str, now: str) -> str:

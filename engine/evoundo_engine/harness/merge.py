@@ -33,6 +33,10 @@ def merge(base: Value, ours: Value, theirs: Value, path: Path = ()) -> Merged:
         # What both sides removed may only have moved, or been renamed, in ours. Then its text lives on there.
         alive = set(_texts(value)).difference(_texts(theirs))
         merger.conflicts += [at for at, removed in merger.gone if not alive.isdisjoint(_texts(removed))]
+    if merger.thinned:
+        # A collection that theirs has under another name was renamed, not begun. Its later members belong with it.
+        back = [part for each in merger.returned for part in _parts(each) if isinstance(part, dict | list)]
+        merger.conflicts += [at for at, whole in merger.thinned if any(equivalent(whole, part) for part in back)]
     return Merged(value, list(dict.fromkeys(merger.conflicts)))
 
 
@@ -51,6 +55,8 @@ class _Merger:
     def __init__(self) -> None:
         self.conflicts: list[Path] = []
         self.gone: list[tuple[Path, Value]] = []  # what the base held where both sides now agree on something else
+        self.thinned: list[tuple[Path, Value]] = []  # collections of the base, of which only later members remain
+        self.returned: list[Value] = []  # what was taken from theirs
 
     def values(self, base: Value, ours: Value, theirs: Value, path: Path) -> Value:
         if base is theirs:
@@ -64,12 +70,14 @@ class _Merger:
         if equivalent(base, theirs) or equivalent(ours, theirs):
             return ours
         if equivalent(base, ours):
+            self.returned.append(theirs)
             return theirs
         if type(base) is type(ours) is type(theirs) is str and "\n" in base:
             if (text := merge_lines(base, ours, theirs)) is not None:
                 return text
         elif (theirs is ABSENT or theirs is None) and _is_collection(base, ours, path):
             # The change began this collection and later work added to it, so only the first members go.
+            self.thinned.append((path, base))
             known = len(self.conflicts)
             rest = self.values(base, ours, type(base)(), path)
             return ours if len(self.conflicts) > known else rest or theirs
@@ -143,9 +151,12 @@ def _is_collection(base: Value, ours: Value, path: Path) -> bool:
     )
 
 
-def _texts(value: Value) -> Iterator[str]:
+def _parts(value: Value) -> Iterator[Value]:
+    yield value
     if isinstance(value, dict | list):
         for child in value.values() if isinstance(value, dict) else value:
-            yield from _texts(child)
-    elif isinstance(value, str) and value:
-        yield value
+            yield from _parts(child)
+
+
+def _texts(value: Value) -> Iterator[str]:
+    return (part for part in _parts(value) if isinstance(part, str) and part)

@@ -25,8 +25,13 @@ def merge_lines(base: str, ours: str, theirs: str, *, stack: bool = True) -> str
         return ours
     if base == ours:
         return theirs
-    lines = merge_runs(*(text.split("\n") for text in (base, ours, theirs)), stack=stack)
-    return None if lines is None else "\n".join(lines)
+    # The last line end is merged on its own. As an empty line, it would come between the lines of two sides.
+    start, mine, other = (text.removesuffix("\n").split("\n") if text else [] for text in (base, ours, theirs))
+    lines = merge_runs(start, mine, other, stack=stack)
+    if lines is None:
+        return None
+    ends_as_theirs = not ours or (lines[-1:] == other[-1:] and base.endswith("\n") == ours.endswith("\n"))
+    return "\n".join(lines) + "\n" * (bool(lines) and (theirs if ends_as_theirs else ours).endswith("\n"))
 
 
 def merge_runs(
