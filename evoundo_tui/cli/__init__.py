@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any, Final
@@ -76,13 +77,20 @@ class _Commands(click.Group):
         except SystemFault as error:
             status = _failed(str(error), Status.FAULT)
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            status = _failed(f"{place}{error.strerror or error}.", Status.FAULT)
+            status = _system_failed(error)
+        except MemoryError:
+            status = _failed("Out of memory.", Status.FAULT)
         ctx.exit(status)
 
 
+def _system_failed(error: OSError) -> int:
+    place = f"{error.filename}: " if error.filename else ""
+    return _failed(f"{place}{error.strerror or error}.", Status.FAULT)
+
+
 def _failed(message: str, status: int) -> int:
-    complain(message)
+    with suppress(OSError):  # standard error may be what failed
+        complain(message)
     return status
 
 
@@ -111,5 +119,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     try:
         cli()
+    except OSError as error:  # in printing help, before any command runs
+        sys.exit(_system_failed(error))
     finally:
         gc.freeze()  # spares the collection at exit

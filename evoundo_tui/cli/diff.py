@@ -1,12 +1,11 @@
 from collections.abc import Iterator
-from difflib import unified_diff
-from itertools import islice
 
 import click
 
 from evoundo_engine.harness.address import format_address
 from evoundo_engine.harness.diagnosis import Residual
 from evoundo_engine.harness.diff import Difference, diff
+from evoundo_engine.harness.merge_runs import edits
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.resemblance import near_miss
 from evoundo_engine.language.files import load_case
@@ -69,8 +68,13 @@ def _difference_lines(difference: Difference) -> Iterator[list[Span]]:
     if difference.kind == "moved":
         yield [(f"  ↕ from position {difference.old_index} to {difference.new_index}", "warning")]
     elif isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
-        for line in islice(unified_diff(old.split("\n"), new.split("\n"), lineterm=""), 2, None):
-            yield [(f"  {line}", "bad" if line[0] == "-" else "good" if line[0] == "+" else "dim")]
+        old_lines, new_lines = old.split("\n"), new.split("\n")
+        for start, stop, span in edits(old_lines, new_lines):
+            yield [(f"  at line {start + 1}", "dim")]
+            for line in old_lines[start:stop]:
+                yield [(f"  -{line}", "bad")]
+            for line in new_lines[span]:
+                yield [(f"  +{line}", "good")]
     else:
         yield [(f"  - {preview(old, _WIDEST_VALUE)}", "bad")]
         yield [(f"  + {preview(new, _WIDEST_VALUE)}", "good")]

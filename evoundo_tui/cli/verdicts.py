@@ -15,19 +15,15 @@ T = TypeVar("T")
 
 
 def masked(value: T, case: Case) -> T:
-    """`value` without its secrets, or any that the case's programs carry from one cell to another."""
+    """`value` without its secrets, or any that it shares with the case."""
     from evoundo_engine.harness.masking import Masker
-    from evoundo_engine.verifier.trials import named_cells
 
-    masker = Masker(case.mutation, case.recovery)
-    for cell, content in named_cells(case, case.state).items():
-        masker.mask(content, cell)
-    return masker.mask(value)
+    return Masker(case.state, case.mutation, case.recovery).mask(value)
 
 
 def verdict_data(verdict: Verdict, case: Case) -> dict[str, Any]:
     if not verdict.admitted:
-        verdict = masked(verdict, case)
+        verdict = structs.replace(masked(verdict, case), name=verdict.name)
     data: dict[str, Any] = to_builtins(verdict)
     data["residuals"] = [
         {"defect": each.defect, "address": each.address, "phase": each.culprit.phase, "index": each.culprit.index}

@@ -15,7 +15,7 @@ from evoundo_tui.cli.verdicts import say_explanation, say_headline, verdict_data
 def command(files: tuple[str, ...], settings: Settings, as_json: bool) -> Status:
     """Judge whether each case's recovery undoes its mutation, on other states too.
 
-    A FILE is JSON, YAML or TOML with one case, or JSON Lines with one a line. Use - for JSON Lines on standard input.
+    A FILE is JSON, YAML or TOML with one case, or JSON Lines with one a line. Use - for JSON on standard input.
     """
     with Batch() as batch:
         for case in batch.cases(files):

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import subprocess
 import sys
 
@@ -87,8 +88,11 @@ def test_diff_shows_the_counterexample_or_the_own_state():
 def test_no_secret_or_control_character_is_printed(tmp_path, arguments, protocol):
     case = {
         "name": "[b]\x1b[2J\x9b",
-        "state": {"config": {"password": "old-pass"}},
-        "mutation": [{"op": "set_config", "key": "password", "value": "new-pass"}],
+        "state": {"config": {"password": "old-pass", "token": "far-pass"}},
+        "mutation": [
+            {"op": "set_config", "key": "copy", "value": "far-pass"},
+            {"op": "set_config", "key": "password", "value": "new-pass"},
+        ],
         "recovery": [{"op": "set_config", "key": "password", "value": "bad-pass"}],
         "contract": ["config"],
     }
@@ -127,3 +131,74 @@ def test_verify_imports_no_screen_or_heavy_library():
     }
     assert "msgspec" in imported
     assert not imported & {"textual", "rich", "deepdiff", "http.client", "yaml", "sqlite3"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(("arguments", "stream"), [(["--help"], "stdout"), (["verify", "missing.json"], "stderr")])
+def test_a_full_disk_under_help_or_errors_is_a_fault_too(arguments, stream):
+    with open("/dev/full", "wb") as full:  # noqa: PTH123
+        assert subprocess.run([*COMMAND, *arguments], **{"stderr": subprocess.PIPE, stream: full}).returncode == 3
+
+
+def test_an_export_that_runs_out_of_room_leaves_no_half_copy(tmp_path):
+    run("repair", example_path("swap-search"), "--record", tmp_path / "run.jsonl")
+    result = subprocess.run(
+        [*COMMAND, "export", tmp_path / "run.jsonl", tmp_path / "copy.jsonl"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert (result.returncode, b"copy.jsonl: File too large" in result.stderr) == (3, True)
+    assert not (tmp_path / "copy.jsonl").exists()
+
+
+@pytest.mark.parametrize("home", ["~no-such-user/store", "/dev/null/store"])
+def test_a_home_that_cannot_be_used_names_the_way_out(home):
+    result = run("repair", example_path("swap-search"), env={"EVOUNDO_TUI_HOME": home})
+    assert (result.exit_code, "Set EVOUNDO_TUI_HOME" in result.stderr) == (3, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_a_file_name_that_is_not_utf8_is_no_obstacle(tmp_path):
+    file = tmp_path / os.fsdecode(b"caf\xe9.json")
+    file.write_text('{"mutation": [{"op": "delete_config", "key": "a"}]}')
+    assert run("repair", file, "-o", tmp_path / "fixed.json").exit_code == 0
+    assert load_case(tmp_path / "fixed.json").name == "caf\ufffd"
+
+
+def test_a_recording_is_neither_read_as_cases_nor_overwritten_by_them(tmp_path):
+    recording = tmp_path / "run.jsonl"
+    run("repair", example_path("swap-search"), "--record", recording)
+    before = recording.read_bytes()
+    for arguments in (["verify", recording], ["repair", example_path("swap-search"), "-o", recording]):
+        result = run(*arguments)
+        assert (result.exit_code, len(result.output.splitlines())) == (2, 1)
+        assert "it is a recording" in result.stderr
+    assert recording.read_bytes() == before
+
+
+def test_no_folder_or_read_only_file_is_replaced(tmp_path):
+    (tmp_path / "folder.json").mkdir()
+    (tmp_path / "locked.json").touch(0o444)
+    for name, reason in (("folder.json", "not a plain file"), ("locked.json", "read-only")):
+        assert reason in run("repair", example_path("swap-search"), "-o", tmp_path / name).stderr
+
+
+def test_a_pipe_may_hold_one_case_over_several_lines():
+    assert run("verify", "-", input=json.dumps(example("throttle").to_data(), indent=2)).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "advice"),
+    [
+        ("a.yaml", b'mutation: []\ncontract: [config["a"]]', "single quotes"),
+        ("a.json", b'{"mutation": [], "contract": ["config["a"]"]}', "Escape the quotes"),
+        ("a.json", b'{"mutation": []}\n{"mutation": []}', "Several cases go in a .jsonl"),
+        ("a.jsonl", '{"mutation": []}\n{"mutation": []}\n'.encode("utf-16"), "not UTF-8"),
+        ("a.json", b'{"mutation": [{"op": "set_prompt", "key": "password", "value": 123456}]}', 'is "<masked>"'),
+    ],
+)
+def test_a_common_slip_gets_one_message_that_fits_it(tmp_path, name, data, advice):
+    (tmp_path / name).write_bytes(data)
+    (message,) = run("verify", tmp_path / name).output.splitlines()
+    assert advice in message

@@ -16,6 +16,11 @@ def preview(value: Value, limit: int = 60) -> str:
     return text
 
 
+def storable(name: str) -> str:
+    """A file's name without the surrogates that stand for its undecodable bytes, which UTF-8 cannot hold."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from evoundo_engine.documents.syntax import syntax_of
 from evoundo_engine.errors import BadInput, Conflict
 from evoundo_engine.harness.equivalence import equivalent
 from evoundo_engine.language.case import Case
-from evoundo_engine.language.files import LINES_SUFFIXES, load_case
+from evoundo_engine.language.files import LINES_SUFFIXES, RECORDING_START, load_case
 
 
 def save_case(case: Case, path: str | PathLike[str]) -> None:
@@ -31,7 +32,13 @@ class CaseSaver:
             raise BadInput(f"{path}: a case file ends in .json, .jsonl, .yaml or .toml.")
         if not self._path.parent.is_dir():
             raise BadInput(f"{path}: its folder does not exist.")
-        self._draft = NamedTemporaryFile(dir=self._path.parent, delete=False)  # noqa: SIM115
+        if self._path.exists() and (objection := _why_not_replace(self._path)):
+            raise BadInput(f"{path}: {objection}. Name another file.")
+        try:
+            self._draft = NamedTemporaryFile(dir=self._path.parent, delete=False)  # noqa: SIM115
+        except OSError as error:
+            error.filename = path
+            raise
         self._wanted = False
 
     def add(self, case: Case) -> None:
@@ -71,3 +78,12 @@ class CaseSaver:
             if equivalent(load_case(self._name).with_programs(case.programs).to_data(), case.to_data()):
                 return with_programs_of(text, self._path.read_bytes().decode(), syntax)
         return text
+
+
+def _why_not_replace(path: Path) -> str | None:
+    if not path.is_file():
+        return "it is not a plain file"
+    if not path.stat().st_mode & stat.S_IWUSR:
+        return "it is read-only"
+    with path.open("rb") as file:
+        return "it is a recording" if file.read(len(RECORDING_START)) == RECORDING_START else None

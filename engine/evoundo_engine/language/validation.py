@@ -34,11 +34,11 @@ S = TypeVar("S", bound=Struct)
 class BadField(BadInput):
     """A mistake at `path` in the data. Whoever read the data adds the file and the line."""
 
-    def __init__(self, path: Path, problem: str, value: Value = ABSENT) -> None:
+    def __init__(self, path: Path, problem: str, value: Value = ABSENT, kept_at: Path = ()) -> None:
         from evoundo_engine.harness.masking import Masker
 
         self.path = path
-        found = "" if value is ABSENT else f" is {preview(Masker().mask(value, path))}"
+        found = "" if value is ABSENT else f" is {preview(Masker().mask(value, kept_at or path))}"
         super().__init__(f"{_field_name(path)}{found}: {problem}")
 
 
@@ -186,7 +186,8 @@ def _build(kind: type[S], data: dict[str, Any], path: Path) -> S:
             try:
                 msgspec.convert(value, fields[name].type)
             except msgspec.ValidationError as mismatch:
-                raise BadField((*path, name), f"{str(mismatch).replace('Exp', 'exp', 1)}.", value) from None
+                kept_at = (str(data.get("key")),) if name == "value" else ()  # the key tells whether it is a secret
+                raise BadField((*path, name), f"{str(mismatch).replace('Exp', 'exp', 1)}.", value, kept_at) from None
         missing = next((name for name, field in fields.items() if field.required and name not in data), None)
         raise (BadField((*path, missing), "it is missing.") if missing else BadField(path, f"{error}.")) from None
 

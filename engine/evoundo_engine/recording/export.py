@@ -17,8 +17,13 @@ def export(recording: Recording, path: str | PathLike[str]) -> bool:
         masker.mask(events)
     masked = masker.found_any or recording.header.masked
     with Writer.create(path, masker.mask(recording.header.title), masked=masked) as writer:
-        for events in _events(recording):
-            writer.write(masker.mask(events))
+        try:
+            for events in _events(recording):
+                writer.write(masker.mask(events))
+        except BaseException:
+            if writer.path.is_file():
+                writer.path.unlink()  # or half a copy would pass for all of it, and stand in the way of the next
+            raise
     return masker.found_any
 
 

@@ -8,20 +8,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
+from evoundo_engine.errors import SystemFault
+
 MAX_AUTOMATIC_BYTES: Final = 256 * 2**20  # thousands of ordinary runs
+_ELSEWHERE: Final = "Set EVOUNDO_TUI_HOME to a folder that you can write to"
 
 
 def home() -> Path:
     """The folder for recordings and ledgers. It may not exist yet."""
-    if folder := os.environ.get("EVOUNDO_TUI_HOME"):
-        return Path(folder).expanduser()
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "evoundo-tui"
+    usual = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "evoundo-tui")
+    try:
+        return Path(os.environ.get("EVOUNDO_TUI_HOME") or usual).expanduser()
+    except RuntimeError:
+        raise SystemFault(f"There is no home folder. {_ELSEWHERE}.") from None
 
 
 def private_folder(name: str) -> Path:
     """A folder in `home`, made if need be, that only the user can enter."""
-    for folder in (home(), home() / name):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        for folder in (home(), home() / name):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        error.strerror = f"{error.strerror}. {_ELSEWHERE}"
+        raise
     return folder
 
 

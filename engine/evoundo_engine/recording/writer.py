@@ -12,6 +12,7 @@ from typing import Self
 import msgspec
 
 from evoundo_engine.errors import BadInput
+from evoundo_engine.harness.preview import storable
 from evoundo_engine.recording import storage
 from evoundo_engine.recording.events import FORMAT_VERSION, CaseClosed, Event, Header
 from evoundo_engine.recording.packing import Packer
@@ -23,7 +24,7 @@ class Writer:
     def __init__(self, path: Path, flags: int, automatic: bool = False) -> None:
         self.path = path
         self._automatic = automatic
-        self._file = os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | flags, 0o600), "ab")
+        self._file = os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | flags, 0o600), "ab", buffering=0)
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -46,7 +47,7 @@ class Writer:
             raise BadInput(f"{target}: it exists, and a recording never overwrites a file. Name a new one.")
         if target.is_file():
             target.chmod(0o600)
-        writer._append([Header(FORMAT_VERSION, title, time.strftime("%Y-%m-%dT%H:%M:%S%z"), masked)])
+        writer._append([Header(FORMAT_VERSION, storable(title), time.strftime("%Y-%m-%dT%H:%M:%S%z"), masked)])
         return writer
 
     @classmethod
@@ -99,7 +100,11 @@ class Writer:
         self.close()
 
     def _append(self, lines: Iterable[Header | Event]) -> None:
-        data = msgspec.json.Encoder().encode_lines(lines)
+        data = memoryview(msgspec.json.Encoder().encode_lines(lines))
         with self._lock:
-            self._file.write(data)
-            self._file.flush()
+            try:
+                while data:
+                    data = data[self._file.write(data) :]
+            except OSError as error:
+                error.filename = self.path
+                raise
