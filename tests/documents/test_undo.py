@@ -269,9 +269,10 @@ def test_changed_paths(before, after, paths):
     assert changed_paths("json", before, after) == paths
 
 
+@pytest.mark.parametrize("first", ['["/a", "/b"]', '["/a"]'])
 @pytest.mark.parametrize("later", ['["/a", "/b", "/c"]', '["/b"]'])
-def test_a_renamed_table_is_not_split_from_its_later_edits(later):
-    before, after = (f'[{name}]\nroots = ["/a", "/b"]\n' for name in ("sandbox", "profiles.fast"))
+def test_a_renamed_table_is_not_split_from_its_later_edits(first, later):
+    before, after = f"[sandbox]\nroots = {first}\n", '[profiles.fast]\nroots = ["/a", "/b"]\n'
     with pytest.raises(TextConflict):
         undo_text("toml", before, after, f"[profiles.fast]\nroots = {later}\n")
 

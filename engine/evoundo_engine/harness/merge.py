@@ -3,13 +3,13 @@
 To undo a change, `base` is the state just after it, `ours` is today's, and `theirs` is the state before it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import filterfalse
 from operator import is_
 
 from msgspec import Struct
 
-from evoundo_engine.harness.equivalence import equivalent
+from evoundo_engine.harness.equivalence import equivalent, fingerprint
 from evoundo_engine.harness.merge_lists import ARGUMENT_KEYS, are_arguments, merge_arguments, plan_items
 from evoundo_engine.harness.merge_order import arrange_keys
 from evoundo_engine.harness.merge_runs import merge_lines
@@ -34,9 +34,9 @@ def merge(base: Value, ours: Value, theirs: Value, path: Path = ()) -> Merged:
         alive = set(_texts(value)).difference(_texts(theirs))
         merger.conflicts += [at for at, removed in merger.gone if not alive.isdisjoint(_texts(removed))]
     if merger.thinned:
-        # A collection that theirs has under another name was renamed, not begun. Its later members belong with it.
-        back = [part for each in merger.returned for part in _parts(each) if isinstance(part, dict | list)]
-        merger.conflicts += [at for at, whole in merger.thinned if any(equivalent(whole, part) for part in back)]
+        # A collection whose members come back under another name was renamed, not begun, and must not be split.
+        back = {member for each in merger.returned for part in _parts(each) for member in _members(part)}
+        merger.conflicts += [at for at, whole in merger.thinned if not back.isdisjoint(_members(whole))]
     return Merged(value, list(dict.fromkeys(merger.conflicts)))
 
 
@@ -156,6 +156,12 @@ def _parts(value: Value) -> Iterator[Value]:
     if isinstance(value, dict | list):
         for child in value.values() if isinstance(value, dict) else value:
             yield from _parts(child)
+
+
+def _members(value: Value) -> Iterator[Hashable]:
+    if isinstance(value, dict):
+        return zip(value, map(fingerprint, value.values()), strict=True)
+    return map(fingerprint, value if isinstance(value, list) else ())
 
 
 def _texts(value: Value) -> Iterator[str]:
