@@ -147,7 +147,7 @@ def test_an_edit_elsewhere_never_conflicts_and_is_kept():
 
 def test_an_undo_in_a_deep_copy_gives_back_the_same_sharing_or_conflicts():
     undone = 0
-    for seed in [*range(500), 878, 1277, 1703, 2022, 2147, 2202, 2684, 2763]:
+    for seed in [*range(500), 878, 1277, 1703, 2022, 2147, 2202, 2684, 2763, 8045]:
         harness = {"agent": harness_from(random := Random(seed))}
         before = graph(harness, {})
         with guard(harness) as change:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Hashable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from evoundo_engine.harness.tree import Path
 from evoundo_engine.live.grafting import Graft
@@ -10,6 +10,8 @@ from evoundo_engine.live.leaves import leaf
 from evoundo_engine.live.locating import Locations
 from evoundo_engine.live.shapes import pairs
 from evoundo_engine.live.snapshot import Entry, Snapshot, inner
+
+Links: TypeAlias = dict[tuple[Hashable, int], Any]
 
 
 def tangled(
@@ -20,9 +22,8 @@ def tangled(
     then = Locations(after)
     for key in after.altered:
         old, new = _links(before, key), _links(after, key)
-        lost += (gone := [child for link, child in old.items() if link not in new])
-        if gone or not after.entries[key][1].keyed:  # in a list, the merge may take any item for a like one
-            gained += [child for link, child in new.items() if link not in old]
+        lost += [child for link, child in old.items() if link not in new]
+        gained += _mistakable(after, key, old, new)
     # To bring it back would part it from the copy that may stand for it by now.
     for item, shape, _ in _shared(before, lost, pinned):
         if id(item) in after.reached and not (shape.frozen and id(item) in now.entries):
@@ -50,7 +51,18 @@ def _shared(snapshot: Snapshot, items: list[Any], pinned: set[int]) -> Iterator[
                 yield entry
 
 
-def _links(snapshot: Snapshot, key: int) -> dict[Hashable, Any]:
+def _mistakable(after: Snapshot, key: int, old: Links, new: Links) -> list[Any]:
+    """What a container holds after the change that the merge could take for something else that it held."""
+    gained = {link: child for link, child in new.items() if link not in old}
+    if after.entries[key][1].keyed:
+        names = {name for name, _ in old}
+        return [child for (name, _), child in gained.items() if name in names]
+    alike = set(map(type, old.values())) & set(map(type, gained.values()))
+    displacing = any(link not in new for link in old)
+    return [child for link, child in new.items() if type(child) in alike or (displacing and link in gained)]
+
+
+def _links(snapshot: Snapshot, key: int) -> Links:
     """The containers that one holds, each by its identity and its key, or by how many times it has come before."""
     _, shape, contents = snapshot.entries[key]
     if shape.keyed:
@@ -59,7 +71,7 @@ def _links(snapshot: Snapshot, key: int) -> dict[Hashable, Any]:
             for name, child in pairs(contents)
             if id(child) in snapshot.entries
         }
-    links: dict[Hashable, Any] = {}
+    links: Links = {}
     seen: Counter[int] = Counter()
     for child in contents:
         if id(child) in snapshot.entries:
