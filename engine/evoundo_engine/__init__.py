@@ -10,13 +10,15 @@ if TYPE_CHECKING:
     from evoundo_engine.language.case import Case as Case
     from evoundo_engine.language.case import Programs as Programs
     from evoundo_engine.language.files import load_case as load_case
+    from evoundo_engine.language.saving import save_case as save_case
     from evoundo_engine.language.validation import case_from_data as case_from_data
     from evoundo_engine.ledger.ledger import Ledger as Ledger
     from evoundo_engine.live.guarding import guard as guard
     from evoundo_engine.live.probing import assert_reversible as assert_reversible
     from evoundo_engine.live.probing import probe as probe
-    from evoundo_engine.synthesis.loop import Outcome as Outcome
     from evoundo_engine.synthesis.loop import repair as repair
+    from evoundo_engine.synthesis.outcome import Outcome as Outcome
+    from evoundo_engine.synthesis.synthesizer import Cancelled as Cancelled
     from evoundo_engine.synthesis.synthesizer import NoCandidate as NoCandidate
     from evoundo_engine.synthesis.synthesizer import Request as Request
     from evoundo_engine.synthesis.synthesizer import Synthesizer as Synthesizer
@@ -27,11 +29,12 @@ if TYPE_CHECKING:
 # Names load on first use, so that a command pays only for what it runs.
 _MODULES = {
     "BadInput": "errors",
+    "Cancelled": "synthesis.synthesizer",
     "Case": "language.case",
     "Conflict": "errors",
     "Ledger": "ledger.ledger",
     "NoCandidate": "synthesis.synthesizer",
-    "Outcome": "synthesis.loop",
+    "Outcome": "synthesis.outcome",
     "Programs": "language.case",
     "Request": "synthesis.synthesizer",
     "Synthesizer": "synthesis.synthesizer",
@@ -44,6 +47,7 @@ _MODULES = {
     "load_case": "language.files",
     "probe": "live.probing",
     "repair": "synthesis.loop",
+    "save_case": "language.saving",
     "verify": "verifier.judging",
 }
 __all__ = list(_MODULES)
