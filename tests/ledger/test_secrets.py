@@ -62,6 +62,15 @@ def test_a_purge_reaches_every_version_ledger_and_recording_and_spares_other_cha
     assert folder.json() == {"n": 0}
 
 
+def test_another_change_that_wrote_purged_text_is_refused_rather_than_half_undone(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {"allow": [], "deny": []}})
+    folder.settings({"allow": ["Bash(secret)"], "deny": []})
+    folder.settings({"allow": ["Bash(secret)"], "deny": ["Bash(secret)"], "n": 1})
+    folder.ledger.purge(1)
+    with pytest.raises(Conflict, match="What it wrote"):
+        folder.ledger.undo(2)
+
+
 @pytest.mark.parametrize("content", [f"a line with {SECRET}\n", b"\xff" + SECRET.encode()])
 def test_a_purge_leaves_the_harness_alone_and_says_what_is_still_there(tmp_path, content):
     folder = Folder(tmp_path)

@@ -11,7 +11,7 @@ from evoundo_engine.ledger.files import NOTHING, File, is_shared
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.trees import syntax_among, tree_of
 
-PURGE_MARK: Final = "▒▒▒▒".encode()  # stands in stored versions for what was purged
+PURGE_MARK: Final = "▒purged▒".encode()  # stands in stored versions for what was purged
 
 
 class Unrecoverable(TextConflict):
@@ -23,6 +23,8 @@ def reverse(name: str, before: File, after: File, now: File) -> File:
     if now == before:
         return now
     require_kept(name, before, after, now)
+    if _marks(after) > _marks(before):
+        raise Unrecoverable(f"What it wrote in {shown(name)} was purged.")
     if before.link != after.link:
         # To remove a link loses nothing, whatever has happened to its target.
         if now != after and not (after.link and now.link == after.link):
@@ -64,9 +66,13 @@ def require_kept(name: str, *files: File) -> None:
 
 
 def checked(name: str, now: File, result: File) -> File:
-    if (result.data or b"").count(PURGE_MARK) > (now.data or b"").count(PURGE_MARK):
+    if _marks(result) > _marks(now):
         raise Unrecoverable(f"What it would put back in {shown(name)} was purged.")
     return result
+
+
+def _marks(file: File) -> int:
+    return (file.data or b"").count(PURGE_MARK)
 
 
 def _data(name: str, before: File, after: File, now: File) -> bytes | None:

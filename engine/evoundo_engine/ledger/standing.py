@@ -60,7 +60,9 @@ def _entry(planner: Planner, change: Change) -> Entry:
 
 def _foresee(name: str, before: File, after: File, now: File) -> File:
     """`reverse`, but where the values of a large JSON file merge cleanly, `before` stands in for the spliced text."""
-    is_plain = before[1:] == after[1:] == now[1:] and PURGE_MARK not in (before.data or PURGE_MARK)
+    is_plain = before[1:] == after[1:] == now[1:] and all(
+        each.data and PURGE_MARK not in each.data for each in (before, after)
+    )
     if is_plain and name.endswith(".json") and len(now.data or b"") > _LARGE_BYTES:
         base, ours, theirs = _narrowed(*(tree_of(file, "json") for file in (after, now, before)))
         if type(base) is type(ours) is type(theirs) is dict:
