@@ -106,9 +106,12 @@ def report_keys(name, terminal, keys):
     terminal.settle(1)
     cpu = terminal.cpu_seconds()
     times = [each for each in map(terminal.send, keys) if each is not None]
-    cpu = 1000 * (terminal.cpu_seconds() - cpu) / len(keys)
+    report(name, terminal, times, (terminal.cpu_seconds() - cpu) / len(keys))
+
+
+def report(name, terminal, times, cpu):
     spread = f"median {median(times):5.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:5.1f} ms"
-    print(f"  {name:<34}{spread}, CPU {cpu:4.1f} ms, peak {terminal.peak_megabytes():.0f} MB")
+    print(f"  {name:<34}{spread}, CPU {1000 * cpu:4.1f} ms, peak {terminal.peak_megabytes():.0f} MB")
 
 
 def recorded(case, path):
@@ -198,13 +201,14 @@ def million(folder):
     with Terminal([*COMMAND, "replay", batch]) as terminal:
         terminal.wait_for("swap-search")
         print(f"  {'a batch of cases':<34}indexed after {terminal.settle(1) - terminal.started:.1f} s")
-        times = []
+        times, cpus = [], []
         for y in chance.sample(range(4, 38), 30):
             terminal.send(f"\x1b[<0;120;{y}M\x1b[<0;120;{y}m")  # a click on the scroll bar
+            cpu = terminal.cpu_seconds()
             times.append(terminal.send("\r"))
+            cpus.append(terminal.cpu_seconds() - cpu)
             terminal.send("l")
-        spread = f"median {median(times):5.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:5.1f} ms"
-        print(f"  {'opening any of its cases':<34}{spread}, peak {terminal.peak_megabytes():.0f} MB")
+        report("opening any of its cases", terminal, times, sum(cpus) / len(cpus))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Users' values on their way to a screen: masked until the user reveals them, at a cost that follows what is seen."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Final, TypeVar
 
@@ -30,6 +31,15 @@ class Veil:
         if value:
             self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
             self._previews.clear()
+
+    def learn_all(self, tree: Value, path: Path = ()) -> Iterator[None]:
+        """The same for a whole state, an entry at each turn, so that the caller can pause."""
+        if isinstance(tree, dict) and (len(path) < 2 or len(tree) > _GLIMPSED_VALUES // 4):
+            for key, child in tree.items():
+                yield from self.learn_all(child, (*path, key))
+        else:
+            self.learn(tree, path)
+            yield
 
     def mask(self, value: T, path: Path = ()) -> T:
         """All of a tree, a text or a struct, which is kept at `path`."""

@@ -22,7 +22,7 @@ def retell(recording: Recording, only: int | None, poll_seconds: float | None) -
         for number, entry in recording.cases.items():
             ready = sum(each.closed or poll_seconds is None for each in entry.attempts)
             if only in (None, number) and (told.get(number, 0) < ready or poll_seconds is None):
-                masker = Masker()
+                masker = Masker(recording.opened(number).given)
                 outcome = f"  {case_outcome(entry)[0]}" if entry.summary or poll_seconds is None else ""
                 say(masker.mask(entry.name), outcome)
                 for index in range(told.get(number, 0), ready):

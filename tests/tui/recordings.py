@@ -19,11 +19,12 @@ AWKWARD = case_from_data(
         "name": "awkward [bold]name[/]",
         "state": {
             "config": {"db_password": "hunter2-swordfish", "[red]\x1b[2J": "漢字\x9b31m", "note": "plain"},
+            "routing": {"password": "untouched-horse-7"},
             "tools": {"mcp": {"args": ["--token", "abc1"], "env": {"API_KEY": SECRET}}},
         },
         "mutation": [
             {"op": "set_config", "key": "db_password", "value": "new-password-123"},
-            {"op": "set_config", "key": "[red]\x1b[2J", "value": "[/]\x07"},
+            {"op": "set_config", "key": "[red]\x1b[2J", "value": "[/]\x07 untouched-horse-7"},
             {
                 "op": "register_tool",
                 "key": "mcp",
@@ -38,7 +39,7 @@ AWKWARD = case_from_data(
         "contract": ["config", "tools"],
     }
 )
-AWKWARD_SECRETS = ("hunter2", "new-password", "sk-live", "abc1", "abc2")
+AWKWARD_SECRETS = ("hunter2", "new-password", "sk-live", "abc1", "abc2", "untouched")
 
 
 def record(path, *cases):

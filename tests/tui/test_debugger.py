@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from evoundo_engine import guard, probe
+from evoundo_engine import case_from_data, guard, probe
 from evoundo_engine.recording.cursor import Position
 from evoundo_tui.printable import printable
 from tests.tui.recordings import AWKWARD, AWKWARD_SECRETS, record, replaying
@@ -152,7 +152,7 @@ def test_a_rejection_with_no_trial_marks_its_culprit(tmp_path, name, culprit):
 
 
 def test_text_stays_text_and_secrets_stay_masked_until_revealed(tmp_path):
-    with replaying(record(tmp_path / "r", AWKWARD), (200, 40)) as app:
+    with replaying(record(tmp_path / "r", AWKWARD), (240, 40)) as app:
         tour = ["<", *"NNN", "d", "escape", "a", "a", "end", "v", "escape", "y", "]", "4", "3", "[", "7", "v", "escape"]
         screens = "".join(app.press(key).text for key in tour) + app.app.clipboard
         assert [secret for secret in AWKWARD_SECRETS if secret in screens] == []
@@ -222,3 +222,11 @@ def test_a_pane_that_was_out_of_view_catches_up_before_it_is_used(tmp_path):
     with replaying(record(tmp_path / "r", "rename-shell"), (80, 24)) as app:  # only its repair has trials
         assert "None ran" in app.press("]", "2", "end", "3", "[", "2").text
         assert "▏" in line_with(app.press("]", "3", "end", "2", "f"), "✗ culprit")
+
+
+def test_a_secret_deep_in_a_large_state_is_masked_where_a_step_spells_it_out(tmp_path):
+    config = {f"key_{number}": "text" for number in range(1500)} | {"password": "correct-horse-7"}
+    mutation = [{"op": "set_config", "key": "note", "value": "correct-horse-7"}]
+    case = case_from_data({"state": {"config": config}, "mutation": mutation, "contract": ["config"]})
+    with replaying(record(tmp_path / "r", case)) as app:
+        assert "correct-horse" not in app.wait_for('"note" = "<masked>"').text

@@ -78,7 +78,10 @@ class Cursor:
 
     def tape_of(self, trial: Trial) -> Tape:
         """The last two are kept: the one in view, and the one that a search is looking at."""
-        tape = next((tape for tape in self._tapes if tape.trial is trial), None) or Tape(trial)
+        tape = next((tape for tape in self._tapes if tape.trial is trial), None)
+        if tape is None:
+            del self._tapes[1:]  # first, as a long one takes much memory
+            tape = Tape(trial)
         self._tapes = [tape, *(other for other in self._tapes if other is not tape)][:2]
         return tape
 

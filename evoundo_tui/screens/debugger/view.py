@@ -6,14 +6,13 @@ from typing import Any, Final
 from textual import events
 from textual.app import ComposeResult
 
-from evoundo_engine.harness.tree import lookup
 from evoundo_engine.recording.cursor import Cursor, Position
-from evoundo_engine.recording.run import Attempt
 from evoundo_tui.marks import attempt_outcome
 from evoundo_tui.panes.desk import Desk
 from evoundo_tui.panes.headline import headline
 from evoundo_tui.panes.pane import Pane, Scene
 from evoundo_tui.panes.timeline import Timeline
+from evoundo_tui.screens.debugger.secrets import SecretFinder
 from evoundo_tui.screens.following import SLICE, TORN, keep_up, progress
 from evoundo_tui.screens.page import Page
 from evoundo_tui.session import Session
@@ -21,7 +20,6 @@ from evoundo_tui.widgets.canvas import Bar
 from evoundo_tui.widgets.lines import Line, wrap
 
 _ROOM_FOR_A_SENTENCE: Final = 104  # columns, to fit it in two lines
-_LEARNED: Final = 200  # operations or steps of an attempt, whose secrets are then known under any name
 
 
 class DebuggerView(Page):
@@ -40,7 +38,7 @@ class DebuggerView(Page):
         self._untouched = True  # the user has not moved yet
         self._headline = Bar(self._headline_lines)
         self._timeline = Timeline(self.scene)
-        self._learned: tuple[Attempt | None, bool] = (None, False)
+        self._secrets = SecretFinder(self, self.cursor)
         self._had_programs = True
 
     def body(self) -> ComposeResult:
@@ -119,7 +117,7 @@ class DebuggerView(Page):
 
     def sync(self) -> None:
         if self.scene.ready:
-            self._learn_secrets()
+            self._secrets.catch_up()
             self._show_what_there_is()
         self.desk.sync()
         for bar in (self.title_bar, self._headline, self._timeline):
@@ -144,20 +142,6 @@ class DebuggerView(Page):
             elif not desk.maximised:
                 desk.raise_pane(wanted)
                 desk.raise_pane(desk.attempts if self.focused is desk.attempts else desk.trials)
-
-    def _learn_secrets(self) -> None:
-        attempt, veil = self.cursor.attempt, self.app.veil
-        if self._learned[0] is attempt and self._learned[1] == bool(attempt.trials):
-            return
-        self._learned = attempt, bool(attempt.trials)
-        case = attempt.case or attempt.given
-        for operation in [*case.mutation[:_LEARNED], *case.recovery[:_LEARNED]]:
-            veil.learn(getattr(operation, "value", None), operation.path)
-            for cell in operation.cells:
-                veil.learn(lookup(case.state, cell), cell)
-        steps = tape.steps[:_LEARNED] if (tape := self.cursor.tape) and not attempt.case else []
-        for edit in (edit for step in steps for edit in step.edits):
-            veil.learn([edit.old, edit.new], edit.path)
 
     def heading(self, width: int) -> tuple[Line, Line]:
         if not self.scene.ready:
