@@ -1,4 +1,5 @@
 import shlex
+import signal
 import subprocess
 
 import click
@@ -8,6 +9,8 @@ from evoundo_engine.ledger.gate import guarded
 from evoundo_engine.ledger.ledger import Ledger
 from evoundo_tui.cli import changes
 from evoundo_tui.cli.output import Status, say
+
+_ENDINGS = (signal.SIGTERM, signal.SIGHUP)
 
 
 @click.command("guard", context_settings={"allow_interspersed_args": False})
@@ -38,11 +41,18 @@ def command(
     def judge() -> str | None:
         return _failure("check", subprocess.call(check, shell=True)) if check else None
 
+    # A timeout or a closed terminal must not leave an unchecked change either.
+    handlers = {
+        each: signal.signal(each, signal.default_int_handler) for each in _ENDINGS if not signal.getsignal(each)
+    }
     try:
         gate = guarded(ledger, message or shlex.join(words), act, judge)
     except KeyboardInterrupt:
         say("An interrupted change is taken back. `log` shows what there was of it.", err=True)
         raise
+    finally:
+        for ending, handler in handlers.items():
+            signal.signal(ending, handler)
     # Standard output is the command's own.
     for change in gate.changes:
         changes.say_change(change, err=True)

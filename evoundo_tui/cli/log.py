@@ -1,3 +1,5 @@
+from typing import Final
+
 import click
 
 from evoundo_engine.ledger.ledger import Ledger
@@ -5,6 +7,8 @@ from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.standing import entries_of
 from evoundo_tui.cli import changes
 from evoundo_tui.cli.output import Status, say, say_json
+
+_PAGE: Final = 200  # changes for which the lock is held, so that hooks can record meanwhile
 
 
 @click.command("log")
@@ -22,15 +26,18 @@ def command(
     if tracked:
         say_json(ledger.survey()._asdict()) if as_json else changes.say_survey(ledger, whole=True)
         return Status.OK
-    entries, total = [], 0
+    listed, total = [], 0
     if ledger.exists:
         with ledger.current() as session:
             total = len(session.history)
-            entries = entries_of(session, session.history.newest(total if everything else min(count, total)))
-    for entry in entries:
-        say_json(changes.entry_data(entry)) if as_json else changes.say_change(entry.change, entry)
-    if len(entries) < total:
-        say((f"{total - len(entries):,} older changes are not shown; use -n or --all.", "dim"), err=as_json)
+            listed = session.history.newest(total if everything else min(count, total))
+    for start in range(0, len(listed), _PAGE):
+        with ledger.session() as session:
+            entries = entries_of(session, listed[start : start + _PAGE])
+        for entry in entries:
+            say_json(changes.entry_data(entry)) if as_json else changes.say_change(entry.change, entry)
+    if len(listed) < total:
+        say((f"{total - len(listed):,} older changes are not shown; use -n or --all.", "dim"), err=as_json)
     if not total:
         _say_no_history(ledger, folder, err=as_json)
     return Status.OK

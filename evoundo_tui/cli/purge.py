@@ -28,4 +28,4 @@ def command(change_id: str, folder: str | None, yes: bool) -> Status:
     say(("✓ ", "good"), f"Erased change {change_id} from {erased}.")
     for warning in purged.warnings:
         say((warning, "warning"))
-    return Status.OK
+    return Status.FAULT if purged.unreached else Status.OK

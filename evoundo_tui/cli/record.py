@@ -6,6 +6,7 @@ import click
 
 from evoundo_engine.errors import BadInput, SystemFault
 from evoundo_engine.ledger.ledger import Ledger
+from evoundo_engine.ledger.recorder import record
 from evoundo_engine.ledger.scope import shown
 from evoundo_tui.cli import changes
 from evoundo_tui.cli.output import Status, say, say_json
@@ -26,8 +27,9 @@ def command(folder: str | None, message: str, include: tuple[str, ...] | None, h
         _record_for_hook(folder, message, include)
         return Status.OK
     ledger = Ledger(folder, include)
-    is_first = not ledger.exists
-    change = ledger.record(message)
+    with ledger.session() as session:
+        is_first = not session.earlier_scope
+        change = record(session, message)
     if as_json:
         say_json((changes.change_data(change) if change else {"id": None}) | {"baseline": is_first})
     elif change:

@@ -14,6 +14,7 @@ from evoundo_engine.language.surfaces import SEQUENCE_SURFACES, SURFACES, Cell
 from evoundo_engine.ledger.cells import setting_cells, whole_text
 from evoundo_engine.ledger.files import NOTHING, File
 from evoundo_engine.ledger.history import Change
+from evoundo_engine.ledger.scope import as_text
 from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.trees import Addresses, syntax_among, tree_of
 from evoundo_engine.ledger.veil import Veil
@@ -36,12 +37,16 @@ def case_of(session: Session, change: Change, *, masked: bool = False) -> Case:
             cells[cell if cell not in cells else _elsewhere(cell, addresses.whole[1])] = pair
         if unkept := before.unkept or after.unkept:
             outside.append(ops.CallExternal(key=f"{addresses.whole[1]} {unkept}"))
+    veil = Veil()
     if masked:
-        cells |= _masked_texts(session, change, cells)
+        veil.add_settings(session)
+        for edit in change.edits:
+            veil.add(edit.name, *session.sides(edit))
+        cells |= _masked_texts(veil, cells)
     state = updated({}, ((cell, old) for cell, (old, _) in cells.items()))
     mutation = [step for cell, pair in cells.items() if not equivalent(*pair) for step in _steps(cell, *pair)]
     case = Case(name=f"change {change.id}", description=change.message, state=state, mutation=mutation + outside)
-    case = Masker(case).mask(case) if masked else case
+    case = Masker(*veil.trees, case).mask(case) if masked else case
     return case.with_programs(solve(case))
 
 
@@ -58,11 +63,8 @@ def write_recording(session: Session, change: Change) -> Path:
     return writer.path
 
 
-def _masked_texts(session: Session, change: Change, cells: Cells) -> Cells:
+def _masked_texts(veil: Veil, cells: Cells) -> Cells:
     """A file's text does not show which of its words are secrets, so it is masked with the help of its tree."""
-    veil = Veil().add_settings(session)
-    for edit in change.edits:
-        veil.add(edit.name, *session.sides(edit))
     whole = {cell: pair for cell, pair in cells.items() if SURFACES[cell[0]].holds == "text"}
     texts = iter(veil.mask([text for pair in whole.values() for text in pair if text]))
     return {cell: (old and next(texts), new and next(texts)) for cell, (old, new) in whole.items()}
@@ -78,7 +80,7 @@ def _file_cells(name: str, addresses: Addresses, before: File, after: File) -> C
     if (before.data, before.stamp) != (after.data, after.stamp) and all(equivalent(*pair) for pair in cells.values()):
         cells[addresses.whole] = (whole_text(before), whole_text(after))
     if before.link != after.link:
-        cells["files", f"{addresses.whole[1]} (link)"] = (before.link or ABSENT, after.link or ABSENT)
+        cells["files", f"{addresses.whole[1]} (link)"] = (as_text(before.link) or ABSENT, as_text(after.link) or ABSENT)
     elif before.mode != after.mode and NOTHING not in (before, after):
         cells["files", f"{addresses.whole[1]} (mode)"] = (f"{before.mode:o}", f"{after.mode:o}")
     return cells

@@ -9,6 +9,7 @@ from hashlib import sha256
 from evoundo_engine.harness.tree import ABSENT, Opaque, Path, Value, item_id
 from evoundo_engine.language.surfaces import SURFACES, Cell
 from evoundo_engine.ledger.files import File
+from evoundo_engine.ledger.scope import as_text
 from evoundo_engine.ledger.trees import Addresses
 
 _NAMING_KEYS = ("name", "import", "matcher")
@@ -69,9 +70,9 @@ def _as_object(value: Value) -> dict[str, Value]:
 def _plain(value: Value) -> Value:
     """What JSON can hold."""
     if isinstance(value, dict):
-        return {str(key): _plain(child) for key, child in value.items()}
+        return {as_text(str(key)): _plain(child) for key, child in value.items()}
     if isinstance(value, list):
         return list(map(_plain, value))
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+        return value if value.isascii() else as_text(value)
     return str(value) if isinstance(value, Opaque) or (isinstance(value, float) and not math.isfinite(value)) else value

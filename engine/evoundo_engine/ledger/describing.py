@@ -6,6 +6,7 @@ from typing import Final
 from evoundo_engine.ledger.effects import effects_of
 from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.history import Change, Edit, Effect
+from evoundo_engine.ledger.scope import as_text
 from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.trees import Addresses
 from evoundo_engine.ledger.veil import Veil
@@ -29,7 +30,7 @@ def describe(session: Session, blank: Change, pairs: Mapping[str, tuple[Version,
             returned.update(_brought_back(session, edits[-1], before, after))
     if blank.message and not blank.undoes:
         veil.add_settings(session)
-    message = veil.mask([blank.message.encode(errors="backslashreplace").decode()])[0]
+    message = veil.mask([as_text(blank.message)])[0]
     return blank._replace(message=message, edits=edits, brings_back=sorted(returned))
 
 

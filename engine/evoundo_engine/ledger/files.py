@@ -5,6 +5,7 @@ from pathlib import Path
 from stat import S_IMODE, S_ISREG
 from typing import Final, NamedTuple
 
+from evoundo_engine.ledger.patterns import is_login
 from evoundo_engine.ledger.profile import shared_files
 
 MAX_FILE_BYTES: Final = 16 * 2**20  # far past settings, prompts and scripts
@@ -35,6 +36,8 @@ NOTHING: Final = File()
 
 def read_tracked(path: Path) -> File:
     """What the ledger keeps of a file. Raises `ParseError` if it holds a login that cannot be told from the rest."""
+    if path.is_symlink() and leads_to_login(path):
+        return File(link=os.readlink(path))  # noqa: PTH115
     if not is_shared(path.name):
         return read_whole(path)
     from evoundo_engine.ledger.shared import tracked_part
@@ -59,6 +62,12 @@ def read_whole(path: Path) -> File:
         return File(link=link)
     except PermissionError:
         return File(None, mode, link, "could not be read", stamp)
+
+
+def leads_to_login(link: Path) -> bool:
+    """Whether the link gives a login an innocent name. Then only the link itself is tracked."""
+    target = Path(os.path.realpath(link)).name
+    return (is_login(target) or is_shared(target)) and not (is_login(link.name) or is_shared(link.name))
 
 
 def is_shared(name: str) -> bool:

@@ -43,6 +43,8 @@ class Ledger:
         self.path = store_path(self.folder, self._store)
         if self._store == self.folder:
             raise BadInput(f"{store}: the store must be outside the harness.")
+        if self._store and self._store.is_file():
+            raise BadInput(f"{store}: the store must be a folder.")
         if not self.folder.is_dir() and (self.folder.exists() or not self.exists):
             raise BadInput(f"{folder}: {'it is not a folder' if self.folder.exists() else 'there is no such folder'}.")
 
@@ -108,9 +110,9 @@ class Ledger:
         from evoundo_engine.ledger.survey import survey
 
         if not self.exists:
-            return survey(Scope.choose(self.folder, self._include, self._user, None), self.path)
+            return survey(Scope.choose(self.folder, self._include, self._user, None))
         with self.session() as session:
-            return survey(session.scope, self.path)
+            return survey(session.scope)
 
     def import_git(self) -> list[Change]:
         """Takes the folder's commits from before the ledger began as its past."""

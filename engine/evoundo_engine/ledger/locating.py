@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evoundo_engine.errors import SystemFault
-from evoundo_engine.ledger.profile import profiles
+from evoundo_engine.ledger.profile import holds_an_agent
 from evoundo_engine.ledger.store import SUFFIX, connected
 from evoundo_engine.recording.storage import home
 
@@ -27,11 +27,10 @@ def store_path(folder: Path, store: Path | None = None) -> Path:
 
 def project_of(start: Path) -> Path:
     """The nearest folder at or above `start` that has a ledger, an agent's folder or a repository, short of home."""
-    marks = [".git", *(name for profile in profiles().values() for name in profile.folders)]
     for folder in (start, *start.parents):
         if Path.home().resolve().is_relative_to(folder):
             break
-        if store_path(folder).exists() or any(os.path.lexists(folder / mark) for mark in marks):
+        if store_path(folder).exists() or os.path.lexists(folder / ".git") or holds_an_agent(folder):
             return folder
     return start
 

@@ -8,11 +8,15 @@ from typing import Final, NamedTuple
 
 STAGED_SUFFIX: Final = ".evoundo-tmp"
 
-# Logins and litter, in any folder. Only a pattern that spells such a name out reaches it.
+# Logins with their backups, litter, and ledgers, in any folder. Only a pattern that spells such a name out reaches it.
+_LOGINS: Final = (
+    r"(?:\.env|(?:\.credentials|(?:mcp-)?auth|auth-profiles|oauth_creds|\.anthropic_oauth)\.json)(?:[.-].*)?"
+    r"|mcp-(?:oauth-)?tokens.*|\.claude\.json\..+|\.(?:envrc|netrc|npmrc|pypirc|git-credentials|ssh|aws|gnupg)"
+    r"|id_(?:rsa|ecdsa|ed25519)"
+)
 _UNWANTED = re.compile(
-    r"\.env(?:\..*)?|\.credentials\.json|auth(?:-profiles)?\.json|oauth_creds\.json|mcp-oauth-tokens.*|\.claude\.json\..+"
-    r"|\.git|\.ssh|\.venv|node_modules|__pycache__|\.DS_Store|\.(?:mypy|pytest|ruff)_cache|\..*\.sw[opx]|.*~|\.#.*"
-    rf"|.*\.tmp\.[0-9a-f.]+|.*{re.escape(STAGED_SUFFIX)}"
+    rf"{_LOGINS}|\.git|\.venv|node_modules|__pycache__|\.DS_Store|\.(?:mypy|pytest|ruff)_cache|\..*\.sw[opx]|.*~|\.#.*"
+    rf"|.*\.tmp\.[0-9a-f.]+|.*{re.escape(STAGED_SUFFIX)}|.*-[0-9a-f]{{12}}\.(?:lock|sqlite3(?:-journal)?)"
 )
 _TRACKING = ("settings", "prompts", "files", "include")  # of several that match, the first stands
 
@@ -39,9 +43,9 @@ class Matcher:
 
     @cached_property
     def rule(self) -> Rule | None:
-        """The rule that tracks a file at this path."""
+        """The rule that tracks a file at this path. A known agent's goes before one of no profile."""
         tracking = (rule for rule in self._ended if rule.role in _TRACKING)
-        return min(tracking, key=lambda rule: (_TRACKING.index(rule.role), rule.profile), default=None)
+        return min(tracking, key=lambda rule: (_TRACKING.index(rule.role), rule.profile or "~"), default=None)
 
     @cached_property
     def names(self) -> list[str] | None:
@@ -57,9 +61,6 @@ class Matcher:
         if key not in self._steps:
             self._steps[key] = self._after(self._named.get(name, []), [r for glob in globs for r in self._wild[glob]])
         return self._steps[key]
-
-    def rule_for(self, path: str) -> Rule | None:
-        return self.at(path).rule
 
     def at(self, path: str) -> "Matcher":
         for name in path.split("/"):
@@ -85,6 +86,10 @@ class Matcher:
         if rules not in self._known:
             self._known[rules] = Matcher(rules, self._known)
         return self._known[rules]
+
+
+def is_login(name: str) -> bool:
+    return re.fullmatch(_LOGINS, name) is not None
 
 
 def is_wild(name: str) -> bool:

@@ -8,10 +8,11 @@ from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.tree import ABSENT, Path, lookup
 from evoundo_engine.ledger.blockers import find_blocker
 from evoundo_engine.ledger.effects import place_of
-from evoundo_engine.ledger.files import File, is_shared, parents
+from evoundo_engine.ledger.files import NOTHING, File, is_shared, parents
 from evoundo_engine.ledger.history import Change, Edit
 from evoundo_engine.ledger.plan import Blocked, Plan
 from evoundo_engine.ledger.references import References
+from evoundo_engine.ledger.renaming import renamed_by, renames_settings
 from evoundo_engine.ledger.reversing import Unrecoverable, checked, overlap, require_kept, reverse
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
@@ -56,7 +57,7 @@ class Planner:
         results, addresses, blockers, reasons = {}, [], [], []
         for edit in change.edits:
             try:
-                results[edit.name] = self._reverse(edit.name, *self._session.sides(edit), self._now(edit))
+                results[edit.name] = self._reversed(change, edit)
             except Unrecoverable as error:
                 raise Conflict(f"Change {change.id} cannot be undone: {error}", change.addresses) from None
             except TextConflict as error:
@@ -122,6 +123,17 @@ class Planner:
                     break
                 waiting.append(self._session.history.get(blocked.blockers[0]))
         return waiting
+
+    def _reversed(self, change: Change, edit: Edit) -> File:
+        before, after = self._session.sides(edit)
+        now = self._now(edit)
+        result = self._reverse(edit.name, before, after, now)
+        if before == NOTHING != result and renames_settings(change):
+            raise TextConflict("It was edited under its new name, and would be split in two.")
+        if before == NOTHING == now and (later := renamed_by(self._session, change, edit.name, self._undone)):
+            message = f"Change {change.id} cannot be undone: {shown(edit.name)} was renamed by change {later.id}."
+            raise Blocked(message, [], [later.id])
+        return result
 
     def _now(self, edit: Edit) -> File:
         if not self._session.scope.tracks(edit.name, outline(edit.before), outline(edit.after)):

@@ -1,12 +1,13 @@
 """What is known about each agent, read from the files in profiles/. docs/ledger.md describes their fields."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Final, NamedTuple
 
-OTHER: Final = ""  # the profile of files that only an `include` pattern names
+OTHER: Final = ""  # the profile of a folder of no known agent, and of files that only an `include` pattern names
 
 
 class Profile(NamedTuple):
@@ -20,11 +21,12 @@ class Profile(NamedTuple):
     beside: Mapping[str, Sequence[str]] = {}  # and within the project or home folder
     shared: Mapping[str, Sequence[Sequence[str]]] = {}  # a file that also holds a login, and the keys to track in it
 
-    def owns(self, folder: Path) -> bool:
-        """Whether `folder` is the agent's own folder, rather than a project."""
-        return str(folder).endswith(tuple(f"/{name}" for name in self.folders)) or any(
-            _holds(folder / name, words) for name, words in self.signs.items()
-        )
+    def is_named(self, folder: Path) -> bool:
+        """Whether `folder` has the name of the agent's own folder."""
+        return str(folder).endswith(tuple(f"/{name}" for name in self.folders))
+
+    def has_signs(self, folder: Path) -> bool:
+        return any(_holds(folder / name, words) for name, words in self.signs.items())
 
 
 @cache
@@ -36,6 +38,10 @@ def profiles() -> dict[str, Profile]:
 @cache
 def shared_files() -> dict[str, Sequence[Sequence[str]]]:
     return {name: keys for profile in profiles().values() for name, keys in profile.shared.items()}
+
+
+def holds_an_agent(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for profile in profiles().values() for name in profile.folders)
 
 
 def _holds(file: Path, words: Sequence[str]) -> bool:

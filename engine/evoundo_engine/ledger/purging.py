@@ -13,18 +13,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from evoundo_engine.errors import BadInput
+from evoundo_engine.errors import BadInput, EvoUndoError
 from evoundo_engine.harness.secrets import secret_spans
 from evoundo_engine.harness.tree import ABSENT, Opaque, Value
 from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.history import Change
-from evoundo_engine.ledger.reversing import PURGE_MARK
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
+from evoundo_engine.ledger.spelling import spellings
 from evoundo_engine.ledger.store import SUFFIX, Store, open_store
 from evoundo_engine.ledger.trees import syntax_among, tree_of
-from evoundo_engine.ledger.veil import Veil, spellings
-from evoundo_engine.ledger.versions import blob_of, compress
+from evoundo_engine.ledger.veil import Veil
+from evoundo_engine.ledger.versions import PURGE_MARK, blob_of
 from evoundo_engine.recording.storage import automatic_recordings
 
 _COMMENT: Final = re.compile(r"(?:^|\s)(?:#|//|/\*)+(.*?)(?:\*/|$)")
@@ -41,10 +41,12 @@ class Purged(NamedTuple):
     versions: int
     recordings: int
     still_in: list[str]  # files of the harness
+    unreached: list[str]  # why another ledger could not be opened
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{name} still holds some of it, which its next change would store again." for name in self.still_in]
+        held = [f"{name} still holds some of it, which its next change would store again." for name in self.still_in]
+        return held + [f"Not purged: {reason}" for reason in self.unreached]
 
 
 def content_of(session: Session, change: Change) -> Content:
@@ -71,18 +73,26 @@ def purge(ledger: Path, content: Content) -> Purged:
     recordings = [path for path in automatic_recordings() if _tells(path, ledger, content)]
     for path in recordings:
         path.unlink(missing_ok=True)
-    versions = 0
+    versions, unreached = 0, []
+    for path in sorted({*ledger.parent.glob(f"*-{'[0-9a-f]' * 12}{SUFFIX}")} - {ledger}):
+        try:
+            versions += _purge_store(path, content, is_its_own=False)
+        except EvoUndoError as error:
+            unreached.append(str(error))
     # This one goes last: until it has, a purge that was cut short can be run again.
-    for path in sorted(ledger.parent.glob(f"*-{'[0-9a-f]' * 12}{SUFFIX}"), key=lambda path: path == ledger):
-        with open_store(path) as store:
-            erased = _erase(store, content)
-            if path == ledger:
-                store.sql("UPDATE changes SET purged = 1, message = '' WHERE id = ?", (content.change_id,))
-            store.connection.commit()
-            if erased or path == ledger:
-                store.sql("VACUUM")
-            versions += erased
-    return Purged(versions, len(recordings), content.still_in)
+    versions += _purge_store(ledger, content, is_its_own=True)
+    return Purged(versions, len(recordings), content.still_in, unreached)
+
+
+def _purge_store(path: Path, content: Content, *, is_its_own: bool) -> int:
+    with open_store(path) as store:
+        erased = _erase(store, content)
+        if is_its_own:
+            store.sql("UPDATE changes SET purged = 1, message = '' WHERE id = ?", (content.change_id,))
+        store.connection.commit()
+        if erased or is_its_own:
+            store.sql("VACUUM")
+    return erased
 
 
 def _only_in(name: str, file: File, other: File) -> Iterator[str]:
@@ -133,13 +143,13 @@ def _erase(store: Store, content: Content) -> int:
             return None
         return _overwritten(data, [*(piece for pieces in lists for piece in pieces), *content.secrets])
 
-    changed, rows = set(), []
-    for blob, base in store.sql("SELECT id, base FROM blobs ORDER BY id").fetchall():
-        if (data := cleaned(blob)) != store.versions.content(blob):
-            changed.add(blob)
+    blobs = store.sql("SELECT id, base FROM blobs ORDER BY id").fetchall()
+    changed = {blob for blob, _ in blobs if cleaned(blob) != store.versions.content(blob)}
+    for blob, base in reversed(blobs):  # a version is read through older ones, which must still be as they were
         if blob in changed or base in changed:
-            rows.append((None if data is None else compress(data, base and cleaned(base)), blob))
-    store.connection.executemany("UPDATE blobs SET data = ? WHERE id = ?", rows)
+            store.versions.rewrite(blob, cleaned(blob), base and cleaned(base))
+    for blob in changed:
+        store.versions.retire(blob)
     for secret in content.secrets:
         for table, column in (("changes", "message"), ("edits", "effects"), ("edits", "places")):
             update = f"UPDATE {table} SET {column} = replace({column}, ?1, ?2) WHERE instr({column}, ?1)"

@@ -21,7 +21,7 @@ Pairs = dict[str, tuple[Version, Version]]
 
 def record(session: Session, message: str = "", written: "Plan | None" = None) -> Change | None:
     """With `written`, records just what that plan wrote: any edit made meanwhile is left for a change of its own."""
-    store, scan = session.store, session.scan()
+    store, scan = session.store, Scan(session.scope)
     pairs = _update_files(session, scan, written)
     folders = json.dumps(scan.folders, sort_keys=True)
     change = None
@@ -29,7 +29,7 @@ def record(session: Session, message: str = "", written: "Plan | None" = None) -
         from evoundo_engine.ledger.describing import describe
 
         was = json.loads(store.get("folders") or "{}")
-        above = {folder for name in pairs for folder in parents(name)}
+        above = {str(session.scope.folder), *(folder for name in pairs for folder in parents(name))}
         moved = {folder: was.get(folder) for folder in sorted(above) if (folder in was) != (folder in scan.folders)}
         number = len(session.history) + 1
         blank = Change(number, time.time(), message, [], number, written.undoes if written else [], folders=moved)
@@ -71,7 +71,7 @@ def _update_files(session: Session, scan: Scan, written: "Plan | None") -> Pairs
             sql("DELETE FROM files WHERE name = ?", (os.fsencode(name),))
         elif (signature, new) != (old_signature, old):
             sql("REPLACE INTO files VALUES (?, ?, ?)", (os.fsencode(name), signature, new))
-        pairs[name] = (old, new)
+        pairs[name] = (old if old == new else session.store.versions.unpurged(old, new), new)
     if not earlier:
         return {}
     # A file that enters or leaves the scope was neither created nor deleted.

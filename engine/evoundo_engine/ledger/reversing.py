@@ -1,7 +1,6 @@
 """Takes one edit out of one file, in memory."""
 
 from collections.abc import Iterable, Sequence
-from typing import Final
 
 from evoundo_engine.documents.undo import TextConflict, undo_text
 from evoundo_engine.harness.equivalence import equivalent
@@ -10,8 +9,7 @@ from evoundo_engine.harness.tree import ABSENT
 from evoundo_engine.ledger.files import NOTHING, File, is_shared
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.trees import syntax_among, tree_of
-
-PURGE_MARK: Final = "▒purged▒".encode()  # stands in stored versions for what was purged
+from evoundo_engine.ledger.versions import PURGE_MARK
 
 
 class Unrecoverable(TextConflict):
@@ -26,10 +24,7 @@ def reverse(name: str, before: File, after: File, now: File) -> File:
     if _marks(after) > _marks(before):
         raise Unrecoverable(f"What it wrote in {shown(name)} was purged.")
     if before.link != after.link:
-        # To remove a link loses nothing, whatever has happened to its target.
-        if now != after and not (after.link and now.link == after.link):
-            raise TextConflict("The file or link was replaced again.")
-        return checked(name, now, before)
+        return checked(name, now, _relinked(name, before, after, now))
     if now == after:
         return checked(name, now, before)
     if is_shared(name):
@@ -73,6 +68,17 @@ def checked(name: str, now: File, result: File) -> File:
 
 def _marks(file: File) -> int:
     return (file.data or b"").count(PURGE_MARK)
+
+
+def _relinked(name: str, before: File, after: File, now: File) -> File:
+    """What stood at the name before a link came or went. Edits made through the link since must not drop out."""
+    if now != after and not (after.link and now.link == after.link):
+        raise TextConflict("The file or link was replaced again.")
+    if before.data is None or now.data in (None, after.data):
+        return before
+    if before.link:
+        raise TextConflict("The link's new target was edited since.")
+    return before._replace(data=_data(name, before, after, now))
 
 
 def _data(name: str, before: File, after: File, now: File) -> bytes | None:

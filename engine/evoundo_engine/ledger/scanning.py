@@ -5,14 +5,15 @@
 
 import os
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from stat import S_IMODE, S_ISDIR, S_ISLNK, S_ISREG
 from typing import Final
 
 from evoundo_engine.errors import BadInput
+from evoundo_engine.ledger.files import leads_to_login
 from evoundo_engine.ledger.patterns import Matcher
 from evoundo_engine.ledger.scope import Scope
+from evoundo_engine.recording.storage import home
 
 MAX_ENTRIES: Final = 200_000  # files and folders; the largest real harnesses have a few thousand
 
@@ -24,14 +25,17 @@ _COARSE_TICK_NS: Final = 2_000_000_000
 class Scan:
     """One walk of a scope. It follows links, and lists each link to a folder among the files."""
 
-    def __init__(self, scope: Scope, avoid: Iterable[Path]) -> None:
+    def __init__(self, scope: Scope) -> None:
         self.signatures: dict[str, str] = {}
         self.fresh: set[str] = set()  # written so lately that the next edit could keep the signature
         self.folders: dict[str, int] = {}  # with their modes
         self.blind: set[str] = set()  # what could not be looked at
         self._scope = scope
         self._started = time.time_ns()
-        self._closed = {(status.st_dev, status.st_ino) for status in map(os.stat, filter(os.path.isdir, avoid))}
+        ours = filter(os.path.isdir, (home() / "ledgers", home() / "recordings"))  # never tracked, wherever they lie
+        self._closed = {(status.st_dev, status.st_ino) for status in map(os.stat, ours)}
+        if os.path.isdir(scope.folder):
+            self.folders[str(scope.folder)] = S_IMODE(os.stat(scope.folder).st_mode)
         for base, matcher in scope.matchers.items():
             if os.path.isdir(base):
                 self._enter(base, os.stat(base), matcher)
@@ -66,7 +70,7 @@ class Scan:
             return
         except (FileNotFoundError, NotADirectoryError):
             return
-        if link and os.path.exists(path):
+        if link and os.path.exists(path) and not leads_to_login(Path(path)):
             status = os.stat(path)
         if S_ISREG(status.st_mode):
             if matcher.rule:

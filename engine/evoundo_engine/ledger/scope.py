@@ -9,7 +9,7 @@ from typing import Any, Self
 from evoundo_engine.errors import BadInput
 from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.patterns import Matcher, Rule, is_wild
-from evoundo_engine.ledger.profile import Profile, profiles
+from evoundo_engine.ledger.profile import OTHER, Profile, holds_an_agent, profiles
 
 
 class Scope:
@@ -29,17 +29,22 @@ class Scope:
         """Today's scope. All that was chosen before stays, so that no command needs it said again."""
         was: Mapping[str, Any] = earlier.choices if earlier else {"include": [], "home": "", "own": {}}
         home = str(Path.home().resolve()) if user else was["home"]
+        patterns = was["include"] if include is None else list(include)
+        # A repository that the user did not name is a project, whatever its own config.yaml may look like.
+        may_be_own = not (user and (folder / ".git").exists())
         own: dict[str, list[str]] = {}
         for profile in profiles().values():
             bases = {*was["own"].get(profile.name, ())}
-            if "" not in bases and profile.owns(folder):
+            if "" not in bases and (profile.is_named(folder) or (may_be_own and profile.has_signs(folder))):
                 bases.add("")
             for variable, path in profile.variables.items():
                 if value := os.environ.get(variable):
                     moved = Path(value, path).expanduser().resolve()
                     bases |= {""} if moved == folder else {str(moved)} if user else set()
             own[profile.name] = sorted(bases)
-        choices = {"include": was["include"] if include is None else list(include), "home": home, "own": own}
+        if may_be_own and not (patterns or any("" in bases for bases in own.values()) or holds_an_agent(folder)):
+            own[OTHER] = [""]
+        choices = {"include": patterns, "home": home, "own": own}
 
         around = [rule for profile in profiles().values() for rule in _rules_around(profile)]
         rules = {"": around + [_included(pattern) for pattern in choices["include"]]}
@@ -78,6 +83,11 @@ def shown(name: str) -> str:
     """A name or path as users read it."""
     home = f"{Path.home().resolve()}/" if name.startswith("/") else "/"
     return f"~/{name[len(home) :]}".rstrip("/") if f"{name}/".startswith(home) else name
+
+
+def as_text(name: str) -> str:
+    """With any byte that is not UTF-8 spelled out, so that JSON can hold it."""
+    return name.encode(errors="backslashreplace").decode()
 
 
 def checked_patterns(include: Iterable[str]) -> list[str]:

@@ -7,10 +7,8 @@ from typing import Self
 
 from evoundo_engine.ledger.files import SETTINGS_SUFFIXES, File, read_tracked
 from evoundo_engine.ledger.history import Edit, History
-from evoundo_engine.ledger.scanning import Scan
 from evoundo_engine.ledger.scope import Scope
 from evoundo_engine.ledger.store import Store
-from evoundo_engine.recording.storage import home
 
 
 class Session:
@@ -25,9 +23,6 @@ class Session:
         stored = store.get("scope")
         earlier = Scope.loads(folder, stored) if stored else None
         return cls(store, Scope.choose(folder, include, user, earlier), earlier)
-
-    def scan(self) -> Scan:
-        return scan(self.scope, self.store.path)
 
     def read(self, name: str) -> File:
         return read_tracked(self.scope.folder / name)
@@ -45,8 +40,3 @@ class Session:
         """The tracked files in which an agent keeps its settings."""
         names = (name for name in self.tracked if name.endswith(SETTINGS_SUFFIXES))
         return [name for name in names if (rule := self.scope.rule_for(name)) and rule.role == "settings"]
-
-
-def scan(scope: Scope, store_path: Path) -> Scan:
-    """What we store is never tracked, wherever it lies."""
-    return Scan(scope, [store_path.parent, home() / "ledgers", home() / "recordings"])

@@ -7,6 +7,7 @@ from evoundo_engine.documents.reading import ParseError, read_value
 from evoundo_engine.harness.tree import ABSENT, Path, Value, lookup, updated
 from evoundo_engine.ledger.files import NOTHING, File
 from evoundo_engine.ledger.profile import shared_files
+from evoundo_engine.ledger.scope import as_text
 
 
 def tracked_part(basename: str, whole: File) -> File:
@@ -56,4 +57,4 @@ def _paths(value: Value, keys: Sequence[str]) -> Iterator[Path]:
 
 
 def _dumps(value: Value) -> str:
-    return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace").decode()
+    return as_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n")

@@ -12,9 +12,10 @@ from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.history import Change
 from evoundo_engine.ledger.plan import Blocked
 from evoundo_engine.ledger.planning import Planner
-from evoundo_engine.ledger.reversing import PURGE_MARK, reverse
+from evoundo_engine.ledger.reversing import reverse
 from evoundo_engine.ledger.session import Session
 from evoundo_engine.ledger.trees import tree_of
+from evoundo_engine.ledger.versions import PURGE_MARK
 
 _LARGE_BYTES: Final = 2**15  # from here, to work out a page of undos to the byte takes too long
 _LONG_LIST: Final = 500

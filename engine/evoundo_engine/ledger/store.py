@@ -1,6 +1,7 @@
 """One ledger's SQLite file: its schema, its lock, and its few single values."""
 
 import fcntl
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -78,7 +79,7 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path)) as connection:
             yield connection
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, json.JSONDecodeError) as error:  # its columns hold JSON
         raise SystemFault(f"{path}: the ledger cannot be used: {error}.") from error
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.ledger.files import read_tracked
+from evoundo_engine.ledger.scanning import Scan
 from evoundo_engine.ledger.scope import Scope, shown
-from evoundo_engine.ledger.session import scan
 from evoundo_engine.ledger.trees import parse_error
 
 
@@ -22,12 +22,12 @@ class Survey(NamedTuple):
         return f"Not tracked: transcripts, caches, logins, and {others}. Add files with --include PATTERN."
 
 
-def survey(scope: Scope, store_path: Path) -> Survey:
-    found = scan(scope, store_path)
+def survey(scope: Scope) -> Survey:
+    found = Scan(scope)
     result = Survey({}, [], [f"{shown(name)} could not be read" for name in found.blind], bool(scope.choices["home"]))
     for name in sorted(found.signatures):
         if rule := scope.rule_for(name):
-            owner = (rule.profile or "included") + (", user" if name.startswith("/") else "")
+            owner = (rule.profile or "no known agent") + (", user" if name.startswith("/") else "")
             result.tracked.setdefault(owner, []).append(shown(name))
             _check(scope.folder, name, result)
     return result

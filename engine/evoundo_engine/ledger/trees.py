@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from evoundo_engine.documents.reading import ParseError, read_value
 from evoundo_engine.documents.syntax import Syntax, syntax_of
+from evoundo_engine.documents.versions import document_of
 from evoundo_engine.harness.tree import ABSENT, Path, Value
 from evoundo_engine.ledger.files import NOTHING, File
 from evoundo_engine.ledger.profile import OTHER, profiles
-from evoundo_engine.ledger.scope import Scope, shown
+from evoundo_engine.ledger.scope import Scope, as_text, shown
 
 
 def syntax_among(name: str, *files: File) -> Syntax:
@@ -24,7 +25,7 @@ def tree_of(file: File, syntax: Syntax) -> Value:
     if syntax == "text" or text is None:
         return ABSENT
     try:
-        value = {} if file == NOTHING else read_value(text, syntax, allow_repeats=True)
+        value = {} if file == NOTHING else _read(text, syntax)
     except ParseError:
         return ABSENT
     return {} if value is None else value if isinstance(value, dict | list) else ABSENT
@@ -37,10 +38,15 @@ def parse_error(name: str, file: File) -> ParseError | None:
     if file.text is None:
         return ParseError(1, "it is not UTF-8 text")
     try:
-        read_value(file.text, syntax, allow_repeats=True)
+        _read(file.text, syntax)
     except ParseError as error:
         return error
     return None
+
+
+def _read(text: str, syntax: Syntax) -> Value:
+    """JSON is read in C. Any other parse is shared with the undo and the masking of the same text."""
+    return read_value(text, syntax, allow_repeats=True) if syntax == "json" else document_of(text, syntax).root.value
 
 
 class Addresses:
@@ -49,7 +55,7 @@ class Addresses:
     def __init__(self, scope: Scope, name: str) -> None:
         rule = scope.rule_for(name)
         self.has_settings = not rule or rule.role in ("settings", "include")
-        self.whole: tuple[str, str] = ("prompts" if rule and rule.role == "prompts" else "files", shown(name))
+        self.whole: tuple[str, str] = ("prompts" if rule and rule.role == "prompts" else "files", as_text(shown(name)))
         self.profile = profiles()[rule.profile if rule else OTHER]
 
     def of(self, path: Path) -> Path:

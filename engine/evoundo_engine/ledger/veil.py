@@ -1,8 +1,7 @@
 """Masks lines taken from files, or written about them. A line alone may not show a secret that its file's tree does."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 from typing import Final, Self
@@ -13,18 +12,18 @@ from evoundo_engine.harness.secrets import secret_spans
 from evoundo_engine.harness.tree import ABSENT, Opaque, Value
 from evoundo_engine.ledger.files import File
 from evoundo_engine.ledger.session import Session
+from evoundo_engine.ledger.spelling import guessed_tree, spellings, unusual_spellings
 from evoundo_engine.ledger.trees import syntax_among, tree_of
 
 _SMALL: Final = 20  # a container up to this size is masked whole, since a neighbour may name what a value is
-_SHORTEST: Final = 4  # anything shorter would match ordinary text
 _LONG: Final = 20_000  # characters, from which it is quicker to mask every value than to sift them
 _PART: Final = re.compile(r"[A-Za-z0-9]{5,}")
-_WORD: Final = re.compile(r"""[^\s"',:=]{16,}""")
 
 
 class Veil:
     def __init__(self) -> None:
-        self._trees: list[Value] = []
+        self.trees: list[Value] = []
+        self._sources: dict[str, list[str]] = {}  # of the strings that are spelled in an unusual way
         self._texts: list[str] = []
 
     def add(self, name: str, *versions: File) -> Self:
@@ -32,9 +31,11 @@ class Veil:
         for file in versions:
             tree, text = tree_of(file, syntax), file.text or ""
             if tree is ABSENT and syntax != "text":
-                # Nothing tells where a word of a broken file is kept, so each is judged as a variable's value would be.
-                tree = {"env": _WORD.findall(text)}
-            self._trees.append(tree)
+                tree = guessed_tree(text)
+            elif tree is not ABSENT and text:
+                for value, source in unusual_spellings(text, syntax):
+                    self._sources.setdefault(value, []).append(source)
+            self.trees.append(tree)
             self._texts.append(text)
         return self
 
@@ -53,24 +54,18 @@ class Veil:
     def secrets(self, text: str) -> set[str]:
         """The files' secrets that `text` holds, line by line. Only values that it could hold are looked at."""
         found: set[str] = set()
-        may_show = _sieve(text) if len(text) < _LONG else lambda _: True
-        for tree in {id(tree): tree for tree in self._trees}.values():
+        may_show = _sieve(text, self._sources) if len(text) < _LONG else lambda _: True
+        for tree in {id(tree): tree for tree in self.trees}.values():
             part = _pruned(tree, may_show)
-            found.update(_hidden(part, Masker().mask(part)))
+            for value, secret in _hidden(part, Masker().mask(part)):
+                found.update([secret], (source for source in self._sources.get(value, ()) if secret not in source))
         for source in self._texts:
             if "PRIVATE KEY" in source:
                 found.update(source[start:end] for start, end in secret_spans(source))
         return {piece for secret in found for piece in spellings(secret) if piece in text}
 
 
-def spellings(value: str) -> set[str]:
-    """The ways in which a value, or a line of it, may stand in a file."""
-    escaped = (json.dumps(value, ensure_ascii=flag)[1:-1] for flag in (True, False))
-    pieces = {*escaped, *(line.strip() for line in value.splitlines()), value.replace("'", "''")}
-    return {piece for piece in pieces if len(piece) >= _SHORTEST and "\n" not in piece}
-
-
-def _sieve(text: str) -> Callable[[Value], object]:
+def _sieve(text: str, always: Container[str]) -> Callable[[Value], object]:
     """Tells cheaply which values could have a secret that shows in `text`: whole, escaped, or as a part of them."""
     parts = sorted({word for word in _PART.findall(text) if len(word) >= 16 or not word.isalpha()})
     # Any character but plain ASCII, and any quote or backslash, may be spelled otherwise in the text.
@@ -78,7 +73,7 @@ def _sieve(text: str) -> Callable[[Value], object]:
 
     def may_show(value: Value) -> object:
         if type(value) is str:
-            return value in text or has_part(value)
+            return value in text or value in always or has_part(value)
         return isinstance(value, dict | list | Opaque) or (type(value) is int and str(value) in text)
 
     return may_show
@@ -95,7 +90,8 @@ def _pruned(value: Value, may_show: Callable[[Value], object]) -> Value:
     return value
 
 
-def _hidden(value: Value, masked: Value) -> Iterator[str]:
+def _hidden(value: Value, masked: Value) -> Iterator[tuple[str, str]]:
+    """Each value that was masked, with each secret in it."""
     if isinstance(value, dict):
         yield from _hidden(list(value.values()), list(masked.values()))
     elif isinstance(value, list):
@@ -105,5 +101,5 @@ def _hidden(value: Value, masked: Value) -> Iterator[str]:
         yield from _hidden(value.text, masked.text)
     elif isinstance(masked, str) and masked != value:
         text = str(value)
-        yield from [text] if masked == MASK else []
-        yield from (text[start:end] for start, end in secret_spans(text))
+        yield from [(text, text)] if masked == MASK else []
+        yield from ((text, text[start:end]) for start, end in secret_spans(text))

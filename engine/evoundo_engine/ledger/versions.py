@@ -1,6 +1,7 @@
 """Versions of files in the store. Equal content is kept once, and new content as a delta of an earlier version."""
 
 import json
+import re
 from hashlib import sha256
 from sqlite3 import Connection
 from typing import Any, Final, TypeAlias
@@ -12,6 +13,7 @@ from evoundo_engine.ledger.files import NOTHING, File
 Version: TypeAlias = str
 
 NO_VERSION: Final[Version] = json.dumps(NOTHING)
+PURGE_MARK: Final = "▒purged▒".encode()  # stands in stored versions for what was purged
 
 # Every 16th version is a delta of the one 16 back, every 256th of the one 256 back, and so on. So reading one of n
 # versions takes O(log n) deltas, and none is stored whole again.
@@ -36,27 +38,52 @@ class Versions:
     def content(self, blob: int) -> bytes | None:
         """`None` if it was purged."""
         if blob not in self._contents:
-            base, data = self._sql("SELECT base, data FROM blobs WHERE id = ?", (blob,)).fetchone()
-            content = data and _expand(data, base and self.content(base))
+            _, base, _, data = self._row(blob)
+            content = data and _expand(data, None if base is None else self.content(base))
             self._cached_bytes += len(content or b"")
             if self._cached_bytes > _CACHE_BYTES:
                 self._contents, self._cached_bytes = {}, 0
             self._contents[blob] = content
         return self._contents[blob]
 
+    def unpurged(self, old: Version, new: Version) -> Version:
+        """`old`, whole again if `new` still has all that was purged from it. Else no edit after a purge would undo."""
+        blob, file = blob_of(old), self.load(new)
+        if blob is None or file.data is None or PURGE_MARK not in (data := self.content(blob) or b""):
+            return old
+        data = _filled(data, file.data)
+        is_exact = self._row(blob)[0].startswith(sha256(data).digest())
+        return self.save(outline(old)._replace(data=data), new) if is_exact else old
+
+    def rewrite(self, blob: int, content: bytes | None, base: bytes | None) -> None:
+        self._sql(
+            "UPDATE blobs SET data = ? WHERE id = ?", (None if content is None else _compress(content, base), blob)
+        )
+
+    def retire(self, blob: int) -> None:
+        """It has lost some of its content, so it must not stand in for a later file that has all of it."""
+        self._sql("UPDATE blobs SET digest = ? WHERE id = ?", (b"%s %d" % (self._row(blob)[0][:32], blob), blob))
+
+    def _row(self, blob: int | None) -> tuple[bytes, int | None, int, bytes | None]:
+        for row in self._sql("SELECT digest, base, depth, data FROM blobs WHERE id = ?", (blob,)):
+            return tuple(row)
+        raise SystemFault("The ledger is damaged: a version is missing.")
+
     def _blob(self, content: bytes, base: int | None) -> int | None:
         digest = sha256(content).digest()
+        if base is not None and self._row(base)[0].startswith(digest):
+            return base  # even if it is retired, or a file that was only touched would undo its purge
         for (blob,) in self._sql("SELECT id FROM blobs WHERE digest = ?", (digest,)):
             return int(blob)
         depth = 0
         if base is not None:
-            depth = self._sql("SELECT depth FROM blobs WHERE id = ?", (base,)).fetchone()[0] + 1
+            depth = self._row(base)[2] + 1
             stride = _STRIDE
             while depth % stride == 0:
                 for _ in range(_STRIDE - 1):
-                    base = self._sql("SELECT base FROM blobs WHERE id = ?", (base,)).fetchone()[0]
+                    base = self._row(base)[1]
                 stride *= _STRIDE
-        data = compress(content, None if base is None else self.content(base))
+        data = _compress(content, None if base is None else self.content(base))
         return self._sql("INSERT INTO blobs VALUES (NULL, ?, ?, ?, ?)", (digest, base, depth, data)).lastrowid
 
 
@@ -70,7 +97,25 @@ def blob_of(version: Version) -> int | None:
     return blob
 
 
-def compress(content: bytes, base: bytes | None) -> bytes:
+def _filled(data: bytes, source: bytes) -> bytes:
+    """A guess at what each mark in `data` stands for, from the line of `source` that fits it."""
+    lines, position = data.split(b"\n"), 0
+    for index, line in enumerate(lines):
+        if PURGE_MARK not in line:
+            found = source.find(line, position)
+            position = position if found < 0 else found + len(line)
+            continue
+        # Each mark but the last takes as little as it can, so that no search backtracks.
+        body = line.rstrip(b",\r")
+        first, *others = map(re.escape, body.split(PURGE_MARK))
+        middle = b"".join(b"(?>.+?%s)" % part for part in others[:-1])
+        ending = b"" if others[-1] else rb"(?=\r?$)"
+        if fit := re.compile(b"(?m)^%s%s.+?%s%s" % (first, middle, others[-1], ending)).search(source, position):
+            lines[index], position = fit[0] + line[len(body) :], fit.end()
+    return b"\n".join(lines)
+
+
+def _compress(content: bytes, base: bytes | None) -> bytes:
     import zstandard
 
     # The window and the tables must span the base, or matches far back in it are missed.

@@ -5,6 +5,7 @@ from typing import Final
 from evoundo_engine.ledger.history import Change
 from evoundo_engine.ledger.ledger import Ledger
 from evoundo_engine.ledger.recorder import record
+from evoundo_engine.ledger.scanning import Scan
 
 POLL_SECONDS: Final = 0.4
 _PATIENCE: Final = 12  # polls; a file that never rests is recorded all the same
@@ -22,7 +23,7 @@ class Watcher:
     def poll(self) -> list[Change]:
         """The changes since the last poll, whoever recorded them. Edits count as one until the folder is at rest."""
         with self._ledger.session() as session:
-            scan = session.scan()
+            scan = Scan(session.scope)
             moving = scan.signatures != self._seen or bool(scan.fresh)
             self._seen = scan.signatures
             self._unrecorded_polls += moving

@@ -11,7 +11,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from stat import S_IMODE
-from typing import NamedTuple
 
 from evoundo_engine.errors import BadInput, Conflict
 from evoundo_engine.ledger.files import NOTHING, File, is_shared, parents, read_whole
@@ -22,17 +21,8 @@ from evoundo_engine.ledger.recorder import record
 from evoundo_engine.ledger.reversing import reverse
 from evoundo_engine.ledger.scope import shown
 from evoundo_engine.ledger.session import Session
+from evoundo_engine.ledger.staging import Write, stage
 from evoundo_engine.ledger.versions import NO_VERSION
-
-
-class _Write(NamedTuple):
-    """What stands at `target` itself, with no link followed, and what is to."""
-
-    name: str
-    target: Path
-    staged: Path
-    old: File
-    new: File
 
 
 def apply(session: Session, plan: Plan) -> Change | None:
@@ -65,9 +55,7 @@ def recover(session: Session) -> None:
         Path(staged).unlink()
     files = {}
     for name, old, new in journal["files"]:
-        with suppress(
-            Conflict, BadInput
-        ):  # someone has written over it, or put a folder there, which the next record will show
+        with suppress(Conflict, BadInput):  # someone has written over it, which the next record will show
             now = session.read(name)
             if (file := reverse(name, load(old), load(new), now)) != now:
                 _writes(session, Plan("", [], {name: (now, file)}, journal["folders"]))
@@ -79,13 +67,13 @@ def recover(session: Session) -> None:
     session.store.connection.commit()
 
 
-def _note(session: Session, journal: Mapping[str, object], writes: list[_Write]) -> None:
+def _note(session: Session, journal: Mapping[str, object], writes: list[Write]) -> None:
     session.store.put("journal", json.dumps({**journal, "staged": [str(write.staged) for write in writes]}))
     session.store.connection.commit()
 
 
-def _writes(session: Session, plan: Plan) -> list[_Write]:
-    writes: dict[Path, _Write] = {}
+def _writes(session: Session, plan: Plan) -> list[Write]:
+    writes: dict[Path, Write] = {}
     leaving = {(session.scope.folder / name).resolve() for name, mode in plan.folders.items() if mode is None}
     for name, (old, new) in plan.files.items():
         path = session.scope.folder / name
@@ -105,16 +93,17 @@ def _writes(session: Session, plan: Plan) -> list[_Write]:
             NOTHING in (old, new) and any(map(plan.relinks, parents(name)))
         ):
             raise Conflict(f"A folder or a link now stands in the way of {shown(name)}. Nothing was changed.")
+        if target.exists() and not (target.is_symlink() or target.is_dir() or target.is_file()):
+            raise Conflict(f"A pipe, socket or device now stands at {shown(name)}. Nothing was changed.")
         nearest = next(above for above in target.parents if above.is_dir())
-        write = _Write(name, target, nearest / f".{os.urandom(6).hex()}{STAGED_SUFFIX}", old, new)
+        write = Write(name, target, nearest / f".{os.urandom(6).hex()}{STAGED_SUFFIX}", old, new)
         if writes.setdefault(target, write).new != new:
             raise Conflict(f"{shown(name)} and {shown(writes[target].name)} are one file, with two different pasts.")
     return list(writes.values())
 
 
-def _carry_out(root: Path, writes: list[_Write], folders: Mapping[str, int | None]) -> None:
-    for write in writes:
-        _stage(write)
+def _carry_out(root: Path, writes: list[Write], folders: Mapping[str, int | None]) -> None:
+    stage(writes)
     for write in writes:
         _require_unchanged(write)
     # Removals go first, since a folder may have to make way for a file, or a file for a folder.
@@ -122,14 +111,15 @@ def _carry_out(root: Path, writes: list[_Write], folders: Mapping[str, int | Non
         if write.new == NOTHING:
             _require_unchanged(write)
             write.target.unlink()
-    for name in sorted(folders, reverse=True):
-        if folders[name] is None:
+    modes = {root / name: mode for name, mode in folders.items()}
+    for folder in sorted(modes, reverse=True):
+        if modes[folder] is None:
             with suppress(OSError):  # it holds something else
-                (root / name).rmdir()
-    for name, mode in sorted(folders.items()):
-        if mode is not None and not os.path.lexists(root / name):
-            (root / name).mkdir(mode, parents=True)
-            (root / name).chmod(mode)
+                folder.rmdir()
+    for folder in sorted(modes):
+        if (mode := modes[folder]) is not None and not os.path.lexists(folder):
+            folder.mkdir(mode, parents=True)
+            folder.chmod(mode)
     for write in writes:
         if write.new != NOTHING:
             write.target.parent.mkdir(parents=True, exist_ok=True)
@@ -143,21 +133,7 @@ def _carry_out(root: Path, writes: list[_Write], folders: Mapping[str, int | Non
             os.close(descriptor)
 
 
-def _stage(write: _Write) -> None:
-    if write.new.link:
-        write.staged.symlink_to(write.new.link)
-    elif write.new.data is not None:
-        with os.fdopen(os.open(write.staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-            stream.write(write.new.data)
-            stream.flush()
-            with suppress(OSError):  # only root can give a file away
-                owner = (write.target if write.old.data is not None else write.staged.parent).stat()
-                os.fchown(stream.fileno(), owner.st_uid, owner.st_gid)
-            os.fchmod(stream.fileno(), write.new.mode)
-            os.fsync(stream.fileno())
-
-
-def _require_unchanged(write: _Write) -> None:
+def _require_unchanged(write: Write) -> None:
     if _itself(read_whole(write.target)) != write.old:
         raise _changed(write.name)
 
