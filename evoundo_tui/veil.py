@@ -18,6 +18,7 @@ _WIDEST: Final = 240  # characters of a value on one row
 _MARGIN: Final = 400  # more are masked, and then dropped, so that no secret is cut before it is found
 _GLIMPSED_VALUES: Final = 60  # fill the widest row
 _REMEMBERED: Final = 4096
+_ENTRIES_A_TURN: Final = 100
 
 
 class Veil:
@@ -27,16 +28,23 @@ class Veil:
         self._previews: dict[tuple[int, Path], tuple[Value, str]] = {}  # holds each value, so its id is not reused
 
     def learn(self, value: object, path: Path = ()) -> None:
-        """Notes the secrets at the start of `value`, to know them again under an innocent name."""
-        if value:
-            self._masker.mask(_glimpse(value, [_GLIMPSED_VALUES]), path)
-            self._previews.clear()
+        """Notes the secrets in `value`, to know them again under an innocent name."""
+        self._masker.mask(value, path)
+        self._previews.clear()
 
-    def learn_all(self, tree: Value, path: Path = ()) -> Iterator[None]:
-        """The same for a whole state, an entry at each turn, so that the caller can pause."""
-        if isinstance(tree, dict) and (len(path) < 2 or len(tree) > _GLIMPSED_VALUES // 4):
-            for key, child in tree.items():
-                yield from self.learn_all(child, (*path, key))
+    def learn_gradually(self, tree: Value, path: Path = ()) -> Iterator[None]:
+        """The same, a part at each turn, so that the caller can pause."""
+        if isinstance(tree, dict) and (len(path) < 2 or "value" not in tree):  # or its neighbour may name the value
+            entries = iter(tree.items())
+            while part := dict(islice(entries, _ENTRIES_A_TURN)):
+                for key in [key for key, child in part.items() if isinstance(child, dict | list)]:
+                    yield from self.learn_gradually(part.pop(key), (*path, key))
+                self.learn(part, path)
+                yield
+        elif isinstance(tree, list):
+            for start in range(0, len(tree), _ENTRIES_A_TURN):
+                self.learn(tree[max(start - 1, 0) : start + _ENTRIES_A_TURN], path)  # with the flag before the first
+                yield
         else:
             self.learn(tree, path)
             yield

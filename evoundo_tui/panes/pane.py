@@ -23,11 +23,11 @@ class Scene:
     go: Callable[[Position], None]
     reveal: Callable[["Pane[Any]"], None]
     breakpoints: list[Breakpoint] = field(default_factory=list)
+    cleared: bool = False  # whether the case's secrets are known, so that every copy of one is masked
 
     @property
     def ready(self) -> bool:
-        entry = self.cursor.recording.cases.get(self.cursor.case)
-        return bool(entry and entry.attempts)
+        return self.cleared and bool(self.cursor.entry.attempts)
 
 
 class Subject(NamedTuple):

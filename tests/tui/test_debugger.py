@@ -224,9 +224,21 @@ def test_a_pane_that_was_out_of_view_catches_up_before_it_is_used(tmp_path):
         assert "▏" in line_with(app.press("]", "3", "end", "2", "f"), "✗ culprit")
 
 
-def test_a_secret_deep_in_a_large_state_is_masked_where_a_step_spells_it_out(tmp_path):
-    config = {f"key_{number}": "text" for number in range(1500)} | {"password": "correct-horse-7"}
+@pytest.mark.parametrize(
+    "hiding_place",
+    [
+        {"password": "correct-horse-7"},
+        {"notes": "text " * 5000 + "password: correct-horse-7"},
+        {"args": ["x"] * 99 + ["--token", "correct-horse-7"]},
+        {"env": {"name": "API_KEY", "value": "correct-horse-7"}},
+    ],
+)
+def test_no_frame_shows_a_copy_of_a_secret_that_is_still_to_be_found(tmp_path, monkeypatch, hiding_place):
+    monkeypatch.setattr("evoundo_tui.screens.debugger.secrets._TURN_SECONDS", 0)
+    config = {f"key_{number}": "text" for number in range(5000)} | hiding_place
     mutation = [{"op": "set_config", "key": "note", "value": "correct-horse-7"}]
     case = case_from_data({"state": {"config": config}, "mutation": mutation, "contract": ["config"]})
+    frames = []
     with replaying(record(tmp_path / "r", case)) as app:
-        assert "correct-horse" not in app.wait_for('"note" = "<masked>"').text
+        app.wait_for(lambda: frames.append(app.text) or '"note" = "<masked>"' in frames[-1])
+    assert not any("correct-horse" in frame for frame in frames)

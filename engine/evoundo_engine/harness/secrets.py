@@ -65,6 +65,7 @@ _IN_TEXT = {
         r"|<password>([^<\n]+)"
     ),
 }
+_BY_MARKS = [(marks.split(), pattern) for marks, pattern in _IN_TEXT.items()]
 _AFTER_A_HINT = rf"{_HINT}[\w-]{{0,24}}+\W{{1,8}}?(?:is )?{_RANDOM_WORD}"
 _LONG_WORD = re.compile(r"(?<![\w+-])[\w+-]{16,}")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
@@ -103,7 +104,7 @@ def _names_a_group(name: str) -> bool:
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where `text` holds credentials. Spans can overlap."""
-    patterns = [pattern for marks, pattern in _IN_TEXT.items() if any(map(text.__contains__, marks.split()))]
+    patterns = [pattern for marks, pattern in _BY_MARKS if any(map(text.__contains__, marks))]
     long_words = list(_LONG_WORD.finditer(text))
     if any(_RANDOM_RUN.search(word[0]) for word in long_words):
         patterns.append(_AFTER_A_HINT)

@@ -38,7 +38,7 @@ class DebuggerView(Page):
         self._untouched = True  # the user has not moved yet
         self._headline = Bar(self._headline_lines)
         self._timeline = Timeline(self.scene)
-        self._secrets = SecretFinder(self, self.cursor)
+        self._secrets = SecretFinder(self, self.cursor, self._catch_up)
         self._had_programs = True
 
     def body(self) -> ComposeResult:
@@ -85,8 +85,7 @@ class DebuggerView(Page):
         if cursor.recording is not self.session.recording:
             cursor.recording = self.session.recording
             self.tell(f"The original stays as it is. This goes on in a copy: {cursor.recording.path}")
-        if self.trailing and self._roaming and self.session.follow:
-            self._go_to_newest_case()
+        self._settle_on_a_case()
         if self.scene.ready:
             newest = len(cursor.entry.attempts) - 1
             # A reply that is arriving is worth watching. The solver is done at once, so there the fault stays in view.
@@ -99,11 +98,16 @@ class DebuggerView(Page):
         self.sync()
         self.footer.redraw()
 
-    def _go_to_newest_case(self) -> None:
+    def _settle_on_a_case(self) -> None:
         cursor, cases = self.cursor, self.session.recording.cases
-        newest = next((number for number in reversed(cases) if cases[number].attempts), cursor.case)
-        if newest != cursor.case:
-            self.session.case = cursor.case = newest
+        roaming = self.trailing and self._roaming and self.session.follow
+        wanted = next((number for number in reversed(cases) if cases[number].attempts), None) if roaming else None
+        wanted = cursor.case if wanted is None else wanted
+        if wanted not in cases or (cleared := self._secrets.clear(wanted)) is None:
+            return
+        self.scene.cleared = True
+        if roaming and cleared != cursor.case:
+            self.session.case = cursor.case = cleared
             cursor.go(Position(0))
             for pane in self.desk.panes:
                 pane.restyle()
@@ -117,7 +121,7 @@ class DebuggerView(Page):
 
     def sync(self) -> None:
         if self.scene.ready:
-            self._secrets.catch_up()
+            self._secrets.read_attempt()
             self._show_what_there_is()
         self.desk.sync()
         for bar in (self.title_bar, self._headline, self._timeline):
@@ -164,6 +168,8 @@ class DebuggerView(Page):
         running = self.session.busy or self.session.follow or not self.session.recording.scanned
         if self.scene.ready:
             sentence = headline(self.cursor, self.app.veil, self.app.key_for, running)
+        elif self.cursor.case in self.session.recording.cases and not self.scene.cleared:
+            sentence = [("… Looking for secrets to mask.", "warning bold")]
         else:
             sentence = [("… Working." if running else "The recording holds no attempt at this case.", "warning bold")]
         return [[" ", *line] for line in wrap(sentence, width - 2, ["  "])]
