@@ -1,9 +1,9 @@
 """Measures how many rejected cases a model repairs, in each feedback mode.
 
-    uv run benchmarks/rescue.py CASES.jsonl --server URL --out FOLDER --feedback typed prescriptive
+    uv run benchmarks/rescue.py --server URL --out FOLDER --feedback typed prescriptive
 
-It takes the first --count cases after the first --skip that `strict` rejects and the solver can repair. Each mode has a
-recording in FOLDER, so the same command goes on after an interruption, and a larger --count adds to it.
+The cases are the study's injected defects, of a seed that the prompts were not tuned on. Each mode has a recording in
+FOLDER, so the same command goes on after an interruption, and a larger --count adds to it.
 """
 
 import argparse
@@ -11,8 +11,10 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from evoundo_engine import Case, Outcome, VllmSynthesizer, verify
-from evoundo_engine.language.files import read_cases
+from evoundo_engine import Outcome, VllmSynthesizer, verify
+from evoundo_engine.study.bank.selection import Bank
+from evoundo_engine.study.bank.tasks import generate
+from evoundo_engine.study.experiments.defects import injected
 from evoundo_engine.synthesis.batch import RepairBatch
 from evoundo_engine.synthesis.feedback import DEFAULT_FEEDBACK, FEEDBACK_MODES
 from evoundo_engine.synthesis.strategy import DEFAULT_BUDGET, Strategy
@@ -33,23 +35,18 @@ def report(mode: str, outcomes: list[Outcome], budget: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("cases", type=Path)
     parser.add_argument("--server", required=True)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--feedback", nargs="+", choices=FEEDBACK_MODES, default=[DEFAULT_FEEDBACK])
-    parser.add_argument("--skip", type=int, default=0)
-    parser.add_argument("--count", type=int, default=20)
-    parser.add_argument("--max-operations", type=int, help="leave out longer mutations, which a CPU is slow to undo")
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--count", type=int, default=24)
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
-    parser.add_argument("--in-flight", type=int, default=4)
+    parser.add_argument("--in-flight", type=int, default=16)
     parser.add_argument("--prompts", type=Path)
     options = parser.parse_args()
 
-    def is_wanted(case: Case) -> bool:
-        return len(case.mutation) <= (options.max_operations or len(case.mutation)) and not verify(case).is_final
-
-    readable = (case for case in islice(read_cases(options.cases), options.skip, None) if isinstance(case, Case))
-    cases = list(islice(filter(is_wanted, readable), options.count))
+    defects = injected(Bank(options.seed, generate(options.seed, 20), holdout=[]))
+    cases = list(islice((case for _, case in defects if not verify(case).admitted), options.count))
     model = VllmSynthesizer(options.server, prompts=options.prompts)
     print(f"{model.model}, on {len(cases)} cases from {cases[0].name} to {cases[-1].name}")
     options.out.mkdir(parents=True, exist_ok=True)
