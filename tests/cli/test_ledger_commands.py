@@ -127,3 +127,10 @@ def test_off_a_terminal_watch_prints_each_change(folder):
             assert json.loads(watch.stdout.readline())["addresses"] == ['routing["model"]', 'prompts["CLAUDE.md"]']
         finally:
             watch.send_signal(signal.SIGTERM)
+
+
+def test_a_guard_that_is_terminated_takes_the_change_back(folder):
+    edit = f"""echo '{{"model": "b"}}' > {SETTINGS}; kill -TERM $PPID; exec sleep 1"""
+    command = [sys.executable, "-m", "evoundo_tui", "guard", "--", "sh", "-c", edit]
+    assert subprocess.run(command, capture_output=True).returncode == 128 + signal.SIGINT
+    assert folder.json() == {"model": "a"}

@@ -4,6 +4,7 @@ import pytest
 
 from evoundo_engine import Conflict, Ledger
 from evoundo_engine.ledger.patches import patch_of_change
+from evoundo_engine.recording.storage import home
 from tests.ledger.folder import SECRET, SETTINGS, Folder, all_that_is_stored
 
 MANY = {f"key{number}": "x" for number in range(30)}
@@ -19,6 +20,10 @@ MANY = {f"key{number}": "x" for number in range(30)}
         (".hermes/config.yaml", "password: |\n  first line\n  second line\nn: '@'\n", "second line"),
         (".codex/config.toml", f'[env]\nA = "{SECRET}"\nn = "@"\n', SECRET),
         (SETTINGS, '{"env": {\n"A": "' + SECRET + '",,\n"n": "@"}}', SECRET),
+        (SETTINGS, '{"password": "hunter\\u0032-sword\\/fish",\n"n": "@"}', "hunter"),
+        (".hermes/config.yaml", 'password: "first half\\\n  second half"\nn: "@"\n', "second half"),
+        (".hermes/config.yaml", "password: |\n  second line\nn: '@'\n: [\n", "second line"),
+        (SETTINGS, '{"args": ["--token",\n"abcd",,\n"@"]}', "abcd"),
         ("CLAUDE.md", "-----BEGIN PRIVATE KEY-----\na\nb\nc\nMIIEvQ\n-----END PRIVATE KEY-----\n@\n", "MIIEvQ"),
     ],
 )
@@ -80,3 +85,14 @@ def test_a_purge_leaves_the_harness_alone_and_says_what_is_still_there(tmp_path,
     assert folder.ledger.record() is None
     assert SECRET not in all_that_is_stored()
     assert folder.snapshot() == before
+
+
+def test_a_purge_names_a_ledger_that_it_cannot_open_and_does_the_rest(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {}})
+    folder.settings({"password": SECRET})
+    folder.settings({})
+    (damaged := home() / "ledgers" / "other-0123456789ab.sqlite3").write_bytes(b"not a database" * 100)
+    (warning,) = folder.ledger.purge(1).warnings
+    assert warning.startswith(f"Not purged: {damaged}")
+    damaged.unlink()
+    assert SECRET not in all_that_is_stored()

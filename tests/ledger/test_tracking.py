@@ -1,3 +1,4 @@
+import json
 import os
 import sqlite3
 from contextlib import closing
@@ -7,7 +8,7 @@ import pytest
 from evoundo_engine import BadInput, Conflict, Ledger, SystemFault
 from evoundo_engine.ledger import scanning
 from evoundo_engine.ledger.locating import list_ledgers
-from tests.ledger.folder import SETTINGS, Folder, all_that_is_stored
+from tests.ledger.folder import SECRET, SETTINGS, Folder, all_that_is_stored
 
 # Its folder, its settings, an edit of them with its address, and what else lies there.
 AGENTS = [
@@ -142,3 +143,22 @@ def test_bad_input_is_named(tmp_path, monkeypatch):
     folder.ledger.path.write_text("not a database" * 100)
     with pytest.raises(SystemFault, match="cannot be used"):
         folder.ledger.record()
+
+
+@pytest.mark.parametrize("login", [".credentials.json", ".env.local", "auth.json.bak", ".claude.json", "id_ed25519"])
+def test_a_login_stays_out_even_behind_a_link_with_an_innocent_name(tmp_path, login):
+    folder = Folder(tmp_path / "project", {SETTINGS: {}, ".claude/skills/a/SKILL.md": "a\n"})
+    (tmp_path / login).write_text(json.dumps({"oauthAccount": SECRET}))
+    link = folder.path / ".claude/skills/a/notes.json"
+    link.symlink_to(tmp_path / login)
+    change = folder.ledger.record()
+    assert SECRET not in all_that_is_stored()
+    folder.ledger.undo(change.id)
+    assert not link.is_symlink()
+    assert SECRET in (tmp_path / login).read_text()
+
+
+def test_a_folder_of_no_known_agent_has_its_usual_files_tracked(tmp_path):
+    folder = Folder(tmp_path, {"config.json": {"model": "a"}, "prompts/main.md": "a\n", "data.csv": "1\n"})
+    change = folder.change({"config.json": {"model": "b"}, "prompts/main.md": "b\n", "data.csv": "2\n"})
+    assert sorted(change.addresses) == ['prompts["prompts/main.md"]', 'routing["model"]']

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 from contextlib import suppress
@@ -229,3 +230,53 @@ def test_in_random_histories_the_log_foretells_each_undo_and_each_undo_can_be_un
         if undo and step % 2:
             folder.ledger.undo(undo.id)
             assert folder.snapshot() == before
+
+
+def test_a_created_file_that_was_renamed_is_blocked_by_the_rename(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {}})
+    before = folder.snapshot()
+    folder.change({".claude/commands/a.md": "Do it.\n"})
+    folder.change({".claude/commands/a.md": None, ".claude/commands/b.md": "Do it.\n"})
+    assert folder.labels() == {1: "blocked by 2", 2: "can be undone"}
+    folder.ledger.undo(1, chain=True)
+    assert folder.snapshot() == before
+
+
+def test_settings_edited_under_their_new_name_are_not_split_in_two(tmp_path):
+    local = ".claude/settings.local.json"
+    folder = Folder(tmp_path, {SETTINGS: {"a": 1}})
+    folder.change({SETTINGS: None, local: {"a": 1}})
+    folder.change({local: {"a": 1, "b": 2}})
+    before = folder.snapshot()
+    with pytest.raises(Conflict, match="change 2"):
+        folder.ledger.undo(1)
+    assert folder.snapshot() == before
+
+
+def test_hard_links_that_change_together_stay_links_and_no_other_is_written_through(tmp_path):
+    folder = Folder(tmp_path, {"CLAUDE.md": "old\n"})
+    for name in ("AGENTS.md", "untracked.md"):
+        (tmp_path / name).hardlink_to(tmp_path / "CLAUDE.md")
+    folder.ledger.record()
+    folder.ledger.undo(folder.change({"CLAUDE.md": "new\n"}).id)
+    assert (tmp_path / "AGENTS.md").samefile(tmp_path / "CLAUDE.md")
+    assert [folder.text(name) for name in ("CLAUDE.md", "untracked.md")] == ["old\n", "new\n"]
+
+
+def test_extended_attributes_outlast_an_undo(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {"a": 1}})
+    try:
+        os.setxattr(tmp_path / SETTINGS, "user.note", b"kept")
+    except (AttributeError, OSError):
+        pytest.skip("the file system has no extended attributes")
+    folder.ledger.undo(folder.settings({"a": 2}).id)
+    assert os.getxattr(tmp_path / SETTINGS, "user.note") == b"kept"
+
+
+def test_a_pipe_in_the_place_of_a_deleted_file_is_left_alone(tmp_path):
+    folder = Folder(tmp_path, {SETTINGS: {}, "CLAUDE.md": "a\n"})
+    folder.change({"CLAUDE.md": None})
+    os.mkfifo(tmp_path / "CLAUDE.md")
+    with pytest.raises(Conflict, match="A pipe"):
+        folder.ledger.undo(1)
+    assert (tmp_path / "CLAUDE.md").is_fifo()
