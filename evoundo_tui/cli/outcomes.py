@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import chain, islice
 from pathlib import Path
 
 import click
@@ -40,21 +41,26 @@ def run_batch(
 ) -> Status:
     if record and output and record.resolve() == output.resolve():
         raise click.UsageError("--record and --output name the same file.")
-    with (
-        CaseSaver(output) if output else nullcontext() as saver,
-        Batch() as batch,
-        RepairBatch(
-            read(batch, files),
-            settings,
-            strategy,
-            record=record,
-            title=" ".join(Path(file).name for file in files[:5]),
-            proposing=proposing,
-            in_flight=in_flight,
-            on_wait=lambda: batch.update("Waiting for the model"),
-        ) as outcomes,
-        _saying_how_to_resume(outcomes.path),
-    ):
+    with CaseSaver(output) if output else nullcontext() as saver, Batch() as batch, ExitStack() as stack:
+        # What is wrong with the command as a whole shows before anything is recorded, or a model is paid for.
+        cases = read(batch, files)
+        if not (first := list(islice(cases, 2 if saver else 1))):
+            return batch.status
+        if saver:
+            saver.require_room_for(len(first))
+        outcomes = stack.enter_context(
+            RepairBatch(
+                chain(first, cases),
+                settings,
+                strategy,
+                record=record,
+                title=" ".join(Path(file).name for file in files[:5]),
+                proposing=proposing,
+                in_flight=in_flight,
+                on_wait=lambda: batch.update("Waiting for the model"),
+            )
+        )
+        stack.enter_context(_saying_how_to_resume(outcomes.path))
         for outcome in outcomes:
             admitted = outcome.verdict.admitted
             if as_json:

@@ -202,3 +202,17 @@ def test_a_common_slip_gets_one_message_that_fits_it(tmp_path, name, data, advic
     (tmp_path / name).write_bytes(data)
     (message,) = run("verify", tmp_path / name).output.splitlines()
     assert advice in message
+
+
+def test_a_closed_standard_input_is_bad_input():
+    command = ["sh", "-c", 'exec "$0" -m evoundo_tui verify - <&-', sys.executable]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (2, "error: stdin: it is closed.\n")
+
+
+def test_a_repair_that_cannot_start_records_nothing(tmp_path, scratch_home):
+    two = [example_path("swap-search")] * 2
+    for arguments in ([tmp_path / "missing.json"], [*two, "-o", tmp_path / "one.json"]):
+        result = run("repair", *arguments)
+        assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
+    assert not [*scratch_home.iterdir(), *tmp_path.iterdir()]

@@ -122,3 +122,10 @@ def test_each_of_many_secrets_is_found_again():
 def test_an_operation_is_masked_by_the_address_that_it_writes():
     case = case_from_data({"mutation": [{"op": "set_config", "key": "password", "value": "abc"}]})
     assert str(Masker().mask(case).mutation[0]) == f'set_config "password" = "{MASK}"'
+
+
+@pytest.mark.parametrize("key", ["9f86d081884c7d659a2feaa0c55ad015", "3f2504e0-4f89-41d3-9a0c-0305e82c3301"])
+def test_a_key_in_a_path_is_masked_but_a_commit_is_not(key):
+    assert Masker().mask(f"https://mcp.example/s/{key}/sse") == f"https://mcp.example/s/{MASK}/sse"
+    commit = f"https://github.com/a/b/tree/{key}"
+    assert Masker().mask(commit) == commit

@@ -166,3 +166,11 @@ def test_an_export_holds_no_secret_wherever_it_went(tmp_path):
     assert json.loads(text.splitlines()[0])["masked"]
     assert [len(run.attempts) for run in runs(tmp_path / "shared")] == [2, 1]
     assert SECRET in (tmp_path / "private").read_text()
+
+
+def test_a_last_line_with_no_line_end_is_whole_and_can_be_added_to(recorded):
+    data = recorded.read_bytes()
+    recorded.write_bytes(data.rstrip())
+    assert runs(recorded)[0].summary
+    Writer.reopen(recorded).close()
+    assert recorded.read_bytes() == data

@@ -50,6 +50,11 @@ _IN_TEXT = {
     "Bearer Basic": r"\b(?:Bearer|Basic) ((?=[\w.~+/=-]{0,80}[0-9=])[\w.~+/=-]{8,})",
     "@": rf"""://(?:[^\s/:@]{{0,256}}+:([^\s/"']{{1,256}})|(?={_RANDOM})(\w+))@""",
     ".com/": r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|office\.com/webhookb2)/([\w/@-]+)",
+    # Hosted MCP servers and webhooks keep their key in the path. On a code host, such a word is a commit.
+    "://": (
+        r"""://(?![\w.-]{0,64}(?:github|gitlab|bitbucket|codeberg|huggingface))[^\s"'?#]{1,256}?/"""
+        r"([0-9a-f]{32,}+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b"
+    ),
     "=": rf"""(?i:[?&](?:key|sig|signature)=)([\w.~%+/-]{{8,}})|\b[A-Z][A-Z0-9_]++=["']?{_RANDOM_WORD}""",
     "= :": (
         rf"""(?i)(?:{_SECRET_WORD}|\b(?-i:PASS|Pwd)(?==))\\?["']?\]?(?:: str\b)?[ \t]*+(?::=|=>|:\*\*|[:=])[ \t]*+"""

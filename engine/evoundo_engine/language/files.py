@@ -1,5 +1,6 @@
 """Case files: JSON, JSON Lines, YAML and TOML."""
 
+import errno
 import re
 import sys
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -49,6 +50,8 @@ def read_cases(path: str | PathLike[str], *, needs_mutation: bool = True) -> Ite
     piped = path == STANDARD_INPUT
     file = Path("stdin" if piped else path)
     try:
+        if piped and not sys.stdin:
+            raise OSError(errno.EBADF, "it is closed")
         with nullcontext(sys.stdin.buffer) if piped else file.open("rb") as stream:
             yield from _cases(stream, file, piped or (file.is_fifo() and not file.suffix), needs_mutation)
     except OSError as error:

@@ -41,9 +41,12 @@ class CaseSaver:
             raise
         self._wanted = False
 
-    def add(self, case: Case) -> None:
-        if self._wanted and self._suffix not in LINES_SUFFIXES:
+    def require_room_for(self, count: int) -> None:
+        if count > 1 and self._suffix not in LINES_SUFFIXES:
             raise BadInput(f"{self._name}: it can hold only one case. Write several to a .jsonl file.")
+
+    def add(self, case: Case) -> None:
+        self.require_room_for(1 + self._wanted)
         self._draft.write(self._text(case).encode())
         self._wanted = True
 

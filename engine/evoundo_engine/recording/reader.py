@@ -10,7 +10,7 @@ from threading import RLock
 from typing import Final, Self
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Raw, Struct, structs
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.tree import Value
@@ -79,8 +79,9 @@ class Recording:
         self.torn = False
         with self._checked():
             while (limit is None or lines < limit) and (line := self._scanner.readline()):
-                event = _decode_envelope(line) if line.endswith(b"\n") and not line.isspace() else None
-                if not line.endswith(b"\n") or (event and event.steps and not self._skip_lines(event.steps)):
+                whole = _is_whole(line)
+                event = _decode_envelope(line) if whole and not line.isspace() else None
+                if not whole or (event and event.steps and not self._skip_lines(event.steps)):
                     self.torn = True
                     break
                 if event:
@@ -141,7 +142,7 @@ class Recording:
 
     def _skip_lines(self, count: int) -> bool:
         """Returns whether that many whole lines were there."""
-        return next(islice(self._scanner, count - 1, None), b"").endswith(b"\n")
+        return _is_whole(next(islice(self._scanner, count - 1, None), b""))
 
     def _index(self, event: Envelope, line: bytes) -> None:
         if event.type == "case" and event.given:
@@ -211,3 +212,11 @@ class Recording:
                 line = 1 + sum(1 for _ in takewhile(lambda _: file.tell() <= end, file))
             detail = error if isinstance(error, msgspec.DecodeError) else "it does not fit the events before it"
             raise BadInput(f"{self.path}:{line}: the recording is damaged: {detail}.") from None
+
+
+def _is_whole(line: bytes) -> bool:
+    """The last line may lack its end, as after an editor or a copy and paste."""
+    try:
+        return line.endswith(b"\n") or line.isspace() or bool(msgspec.json.decode(line, type=Raw))
+    except (msgspec.DecodeError, RecursionError):
+        return False

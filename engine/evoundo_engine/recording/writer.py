@@ -62,8 +62,10 @@ class Writer:
         except BadInput:
             writer.close()
             raise
-        if recording.torn:
-            writer._file.truncate(recording.whole_bytes)
+        writer._file.truncate(recording.whole_bytes)
+        with writer.path.open("rb") as file:
+            if os.pread(file.fileno(), 1, recording.whole_bytes - 1) != b"\n":
+                writer._file.write(b"\n")
         writer._cases = max(recording.cases, default=-1) + 1
         writer._stored = {number: len(entry.values) for number, entry in recording.cases.items()}
         return writer
