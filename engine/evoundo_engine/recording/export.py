@@ -19,7 +19,7 @@ def export(recording: Recording, path: str | PathLike[str]) -> bool:
     with Writer.create(path, masker.mask(recording.header.title), masked=masked) as writer:
         try:
             for events in _events(recording):
-                writer.write(masker.mask(events))
+                writer.write(masker.mask(events) if masker.found_any else events)
         except BaseException:
             if writer.path.is_file():
                 writer.path.unlink()  # or half a copy would pass for all of it, and stand in the way of the next
