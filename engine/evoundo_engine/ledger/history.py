@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from evoundo_engine.errors import BadInput
@@ -106,8 +107,9 @@ class History:
         rows = self._sql("SELECT DISTINCT name FROM edits WHERE position > ?", (position,))
         return [os.fsdecode(name) for (name,) in rows]
 
+    @cached_property
     def deletions(self) -> dict[str, int]:
-        """For each file that was ever deleted, the position at which it last was."""
+        """For each file that was ever deleted, the position at which it last was. Cached, as it reads every edit."""
         rows = self._sql("SELECT name, position FROM edits WHERE after = ?", (NO_VERSION,))
         return {os.fsdecode(name): position for name, position in sorted(rows)}
 
@@ -131,6 +133,7 @@ class History:
                 yield later, json.loads(places)
 
     def add(self, change: Change) -> None:
+        vars(self).pop("deletions", None)
         lists = map(json.dumps, (change.undoes, change.brings_back, change.folders))
         row = (change.position, change.id, change.time, change.message, *lists)
         self._sql("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, NULL, 0)", row)

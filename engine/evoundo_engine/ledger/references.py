@@ -42,7 +42,7 @@ class References:
 
     @cached_property
     def _deletions(self) -> dict[str, int]:
-        return {name: position for name, position in self._session.history.deletions().items() if _is_script(name)}
+        return {name: position for name, position in self._session.history.deletions.items() if _is_script(name)}
 
     def _named_later(self, change: Change, settings: str, script: str) -> Iterator[Dangling]:
         for position, *versions in self._session.history.later_versions(settings, change.position):
