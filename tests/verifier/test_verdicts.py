@@ -32,6 +32,43 @@ def test_each_defect_has_its_address_and_its_step(name):
     assert "[" not in residual.coarse
 
 
+@pytest.mark.parametrize(
+    ("mutation", "capture", "restore", "address"),
+    [
+        (
+            {"op": "set_config", "key": "ttl", "value": 5},
+            {"op": "capture_config", "key": "backoff"},
+            {"op": "restore_config", "key": "ttl"},
+            'config["ttl"]',
+        ),
+        (
+            {"op": "register_listener", "event": "on_error", "key": "pager", "value": {}},
+            {"op": "capture_listeners", "event": "on_timeout"},
+            {"op": "restore_listeners", "event": "on_error"},
+            'listeners["on_error"]["pager"]',
+        ),
+    ],
+)
+def test_a_capture_of_the_wrong_cell_is_named_as_the_cause(mutation, capture, restore, address):
+    slot = {"slot": "old"}
+    programs = {"witness": [capture | slot], "recovery": [restore | slot], "contract": [address]}
+    (residual,) = verify(case_from_data({"mutation": [mutation], **programs})).residuals
+    assert "a slot that captured another cell" in residual.sentence
+
+
+def test_a_step_that_spoils_a_restored_cell_is_named_as_the_cause():
+    step, slot = {"op": "increment_config", "key": "ttl"}, {"key": "ttl", "slot": "old"}
+    case = {
+        "mutation": [step | {"by": 1}],
+        "witness": [{"op": "capture_config", **slot}],
+        "recovery": [{"op": "restore_config", **slot}, step | {"by": -1}],
+        "contract": ['config["ttl"]'],
+    }
+    (residual,) = verify(case_from_data(case)).residuals
+    assert residual.culprit.index == 1
+    assert residual.sentence.endswith("drop that later step.")
+
+
 def test_the_examples_cover_every_defect_and_surface():
     assert {row[0] for row in RESIDUALS.values()} == set(Defect)
     cases = map(load_case, bundled("sessions").glob("*.json"))

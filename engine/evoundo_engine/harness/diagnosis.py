@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -11,6 +11,13 @@ from evoundo_engine.harness.diff import Difference, IsWhole, diff
 from evoundo_engine.harness.tree import ABSENT, Path, Value, lookup
 
 Phase: TypeAlias = Literal["witness", "mutation", "recovery"]
+Slot: TypeAlias = Literal["own", "other"]  # whose capture a cell is restored from
+
+# Where a cell is restored and is still wrong, to say "capture it, then restore it" would not help.
+_DESPITE_RESTORE: Final[dict[Slot, str]] = {
+    "own": "The recovery restores it, and then changes it again; drop that later step.",
+    "other": "The recovery restores it from a slot that captured another cell; give it a capture of its own.",
+}
 
 
 class Defect(StrEnum):
@@ -33,6 +40,7 @@ class Culprit(Struct, frozen=True, omit_defaults=True):
     phase: Phase
     index: int = 0
     computed: bool = False  # it derived what it wrote from a slot or the state, rather than spelling it out
+    restored_from: Slot | None = None  # if the recovery does restore that cell
 
 
 class Residual(Struct, frozen=True):
@@ -89,6 +97,8 @@ def diagnose(
         else:
             culprit = Culprit("recovery" if recovery_wrote.reaches(path) else "mutation")
         defect, sentence = _explain(difference, culprit, declared=contract is None or contract.reaches(path))
+        if culprit.restored_from:
+            sentence = _DESPITE_RESTORE[culprit.restored_from]
         old, new = difference.old, difference.new
         if difference.kind == "moved":
             old, new = lookup(before, path), lookup(recovered, path)

@@ -1,9 +1,9 @@
 """One round trip on one state, step by step and with its diagnosis."""
 
 from evoundo_engine.harness.address import Region
-from evoundo_engine.harness.diagnosis import Culprit, Phase, Residual, diagnose
+from evoundo_engine.harness.diagnosis import Culprit, Phase, Residual, Slot, diagnose
 from evoundo_engine.harness.tree import Path, Value, lookup, updated
-from evoundo_engine.language.behaviours import Change, ElementChange, Operation
+from evoundo_engine.language.behaviours import Change, ElementChange, Operation, Restore
 from evoundo_engine.language.case import Case
 from evoundo_engine.language.interpreter import Edit, Step, round_trip
 from evoundo_engine.language.surfaces import Cell, State, is_entry, observed, same
@@ -32,6 +32,8 @@ def residuals_of(case: Case, steps: list[Step], protocol: Protocol, contract: Re
     if not broken:
         return []
 
+    restored_from = _restored_from(case)
+
     def tree_after(*phases: Phase) -> Value:
         """The broken cells alone, since the others have nothing to explain."""
         values = {cell: writes[0][1].old for cell, writes in broken.items()}
@@ -48,10 +50,18 @@ def residuals_of(case: Case, steps: list[Step], protocol: Protocol, contract: Re
             if _can_change(operation := case.program(step.phase)[step.index], within)
             and not same(path, lookup(edit.old, within), lookup(edit.new, within))
         )
-        return Culprit(step.phase, step.index, computed=not (isinstance(operation, Change) and operation.hard_codes))
+        computed = not (isinstance(operation, Change) and operation.hard_codes)
+        return Culprit(step.phase, step.index, computed, restored_from.get(cell))
 
     trees = tree_after(), tree_after("mutation"), tree_after("mutation", "recovery")
     return diagnose(*trees, contract=contract, whole=is_entry, blame=blame)
+
+
+def _restored_from(case: Case) -> dict[Path, Slot]:
+    """For each cell that the recovery restores, by its last restore."""
+    captured = {capture.slot: capture.cell for capture in case.witness}
+    restores = (operation for operation in case.recovery if isinstance(operation, Restore))
+    return {each.cell: "own" if captured[each.slot] == each.cell else "other" for each in restores}
 
 
 def _can_change(operation: Operation, within: Path) -> bool:
