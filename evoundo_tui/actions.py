@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any, Final, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple
 
 from textual.binding import Binding
 from textual.dom import DOMNode
@@ -13,14 +13,12 @@ from textual.screen import Screen
 from evoundo_engine.errors import BadInput, did_you_mean
 from evoundo_tui.config import config_path
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 ACTIONS: Final[dict[str, Binding]] = {}  # of the screens imported so far
 
 _MODIFIERS: Final = re.compile(r"^(?:(?:ctrl|alt|shift|super)\+)+")
 
 
-def action(keys: str, summary: str, *, hint: str = "", group: str = "") -> Callable[[F], F]:
+def action[F: Callable[..., Any]](keys: str, summary: str, *, hint: str = "", group: str = "") -> Callable[[F], F]:
     """Binds the method `action_NAME` to keys, given with spaces between them. A `hint` puts it in the footer."""
 
     def register(method: F) -> F:

@@ -53,7 +53,7 @@ class EvoUndoApp(App[None], inherit_bindings=False):
 
         self.push_screen(recording_screen(path, case))
 
-    def open_case(self, case: "Case", settings: "Settings | None" = None) -> None:
+    def open_case(self, case: Case, settings: Settings | None = None) -> None:
         """Pushes the debugger on a case, which the solver repairs. It leaves no recording behind."""
         from evoundo_tui.screens.opening import case_screen
 

@@ -31,7 +31,7 @@ def when(change: Change) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(change.time))
 
 
-def state_span(entry: "Entry") -> tuple[str, Tone]:
+def state_span(entry: Entry) -> tuple[str, Tone]:
     mark, tone = _STATES.get(entry.state, ("·", "dim"))
     return f"{mark} {entry.label}", tone
 
@@ -54,14 +54,14 @@ def effect_lines(change: Change, limit: int | None = None) -> Iterator[list[Span
         yield [(f"  and {len(effects) - limit:,} more, which `show {change.id}` lists", "dim")]
 
 
-def problem_lines(survey: "Survey") -> Iterator[list[Span]]:
+def problem_lines(survey: Survey) -> Iterator[list[Span]]:
     for problem in survey.unparsed:
         yield [("Does not parse: ", "bad"), problem]
     for problem in survey.unkept:
         yield [("No copy is kept: ", "warning"), problem]
 
 
-def patch_line(line: "Line") -> list[Span]:
+def patch_line(line: Line) -> list[Span]:
     text = line.text[:_LONGEST_LINE].expandtabs(4) + "…" * (len(line.text) > _LONGEST_LINE)
     match line.sign:
         case "file":

@@ -2,14 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from evoundo_engine.errors import BadInput
-
-T = TypeVar("T")
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +27,7 @@ def load_config() -> Config:
     return read_settings(config_path(), Config) if config_path().is_file() else Config()
 
 
-def read_settings(path: Path, kind: type[T]) -> T:
+def read_settings[T](path: Path, kind: type[T]) -> T:
     import tomli
 
     try:

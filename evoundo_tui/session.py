@@ -26,7 +26,7 @@ class Session:
     """The loop runs in a thread, and speaks only through the file. A recording made elsewhere is never written to."""
 
     def __init__(
-        self, recording: Recording, case: int, strategy: "Strategy | None" = None, *, follow: bool = False
+        self, recording: Recording, case: int, strategy: Strategy | None = None, *, follow: bool = False
     ) -> None:
         self.recording = recording
         self.case = case
@@ -39,7 +39,7 @@ class Session:
         self._cancel = Signal()
 
     @classmethod
-    def repairing(cls, case: Case, settings: Settings, strategy: "Strategy", record: Path | None) -> Self:
+    def repairing(cls, case: Case, settings: Settings, strategy: Strategy, record: Path | None) -> Self:
         """Starts to repair a case, into `record` or an automatic recording."""
         from evoundo_engine.synthesis.loop import RepairLoop
 
@@ -135,7 +135,7 @@ class Session:
         copy.scan()
         self.recording, self._writer, self.follow = copy, writer, False
 
-    def _rejoin(self) -> "RepairLoop":
+    def _rejoin(self) -> RepairLoop:
         from evoundo_engine.synthesis.loop import RepairLoop
 
         assert self._writer

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Final, TypeVar
+from typing import Final
 
 from msgspec import structs
 
@@ -11,8 +11,6 @@ from evoundo_engine.harness.masking import MASK, Masker
 from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.tree import ABSENT, Path, Value, item_id, lookup
 from evoundo_engine.language.behaviours import Operation
-
-T = TypeVar("T")
 
 _WIDEST: Final = 240  # characters of a value on one row
 _MARGIN: Final = 400  # more are masked, and then dropped, so that no secret is cut before it is found
@@ -49,7 +47,7 @@ class Veil:
             self.learn(tree, path)
             yield
 
-    def mask(self, value: T, path: Path = ()) -> T:
+    def mask[T](self, value: T, path: Path = ()) -> T:
         """All of a tree, a text or a struct, which is kept at `path`."""
         return value if self.revealed else self._masker.mask(value, path)
 

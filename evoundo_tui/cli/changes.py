@@ -43,7 +43,7 @@ def agrees(question: str) -> bool:
         return False
 
 
-def say_change(change: Change, entry: "Entry | None" = None, *, whole: bool = False, err: bool = False) -> None:
+def say_change(change: Change, entry: Entry | None = None, *, whole: bool = False, err: bool = False) -> None:
     state: list[Span] = ["  ", state_span(entry)] if entry else []
     say((f"{change.id:>4}", "name"), (f"  {when(change)}", "dim"), *state, f"  {change.message}".rstrip(), err=err)
     lines = [
@@ -54,7 +54,7 @@ def say_change(change: Change, entry: "Entry | None" = None, *, whole: bool = Fa
         say("      ", *line, err=err)
 
 
-def say_patch(lines: "Iterable[Line]") -> None:
+def say_patch(lines: Iterable[Line]) -> None:
     for line in lines:
         say(*patch_line(line))
 
@@ -71,12 +71,12 @@ def change_data(change: Change) -> dict[str, Any]:
     }
 
 
-def entry_data(entry: "Entry") -> dict[str, Any]:
+def entry_data(entry: Entry) -> dict[str, Any]:
     standing = {"state": entry.state, "blocked_by": entry.blockers, "reason": entry.reason}
     return change_data(entry.change) | standing | {"undone_by": entry.change.undone_by, "came_back": entry.came_back_in}
 
 
-def patch_text(lines: "Iterable[Line]") -> list[str]:
+def patch_text(lines: Iterable[Line]) -> list[str]:
     return [line.text if line.sign == "file" else f"{line.sign} {line.text}" for line in lines]
 
 

@@ -31,7 +31,7 @@ def command(file: str, name: str | None, settings: Settings, strategy: Strategy,
     case = _load(file, name)
     sessions: list[Session] = []
 
-    def debugger() -> "Page":
+    def debugger() -> Page:
         sessions.append(Session.repairing(case, settings, strategy, record))
         from evoundo_tui.screens.debugger import DebuggerScreen
 

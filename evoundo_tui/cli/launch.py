@@ -16,7 +16,7 @@ def has_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
-def launch(first: "Callable[[], Screen[Any]]", instead: str) -> Status:
+def launch(first: Callable[[], Screen[Any]], instead: str) -> Status:
     """Runs the app on the screen that `first` makes. With no terminal, the message ends with what to do `instead`."""
     if not has_terminal():
         raise BadInput(f"This opens a screen, and so needs a terminal. {instead}")
@@ -37,7 +37,7 @@ def launch(first: "Callable[[], Screen[Any]]", instead: str) -> Status:
 
 
 def open_home() -> Status:
-    def home() -> "Screen[Any]":
+    def home() -> Screen[Any]:
         from evoundo_tui.screens.home import HomeScreen
 
         return HomeScreen()

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeAlias, get_args
+from typing import Any, get_args
 
 import click
 
 from evoundo_engine.language.surfaces import Language
 from evoundo_engine.verifier.verdict import Protocol, Settings
 
-Callback: TypeAlias = Callable[..., int | None]
+type Callback = Callable[..., int | None]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a case, and nothing else.")
 case_name = click.option("--case", "name", metavar="NAME", help="Which case, where the file holds several.")
@@ -20,14 +20,14 @@ def judging(command: Callback) -> Callback:
 
     @click.option(
         "--protocol",
-        type=click.Choice(get_args(Protocol)),
+        type=click.Choice(get_args(Protocol.__value__)),
         default="strict",
         show_default=True,
         help="strict decides for every possible state; paper samples 50.",
     )
     @click.option(
         "--language",
-        type=click.Choice(get_args(Language)),
+        type=click.Choice(get_args(Language.__value__)),
         default="L1",
         show_default=True,
         help="L0 limits the undo to config, prompts, routing and tools.",

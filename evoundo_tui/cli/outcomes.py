@@ -83,7 +83,7 @@ def run_batch(
 def _saying_how_to_resume(path: Path) -> Iterator[None]:
     try:
         yield
-    except (SystemFault, KeyboardInterrupt):
+    except SystemFault, KeyboardInterrupt:
         say(f"Finished work is kept. To go on, run the same command with --record {shlex.quote(str(path))}", err=True)
         raise
 

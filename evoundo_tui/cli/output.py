@@ -5,14 +5,14 @@ import os
 import sys
 import time
 from enum import IntEnum
-from typing import Final, Literal, Self, TypeAlias
+from typing import Final, Literal, Self
 
 import click
 
 from evoundo_tui.printable import printable
 
-Tone: TypeAlias = Literal["good", "bad", "warning", "name", "dim"]
-Span: TypeAlias = str | tuple[str, Tone]
+type Tone = Literal["good", "bad", "warning", "name", "dim"]
+type Span = str | tuple[str, Tone]
 
 _ANSI: Final = {"good": "32", "bad": "31", "warning": "33", "name": "1", "dim": "2"}
 _ERASE_LINE: Final = "\r\x1b[K"

@@ -26,7 +26,7 @@ def check_recording(recording: Recording, only: int | None) -> Status:
             checked += any(attempt.verdict for attempt in run.attempts)
             try:
                 mismatch = first_mismatch(run, run.opened.settings)
-            except (LookupError, TypeError, AttributeError):  # the engine trusts that a state is a valid harness
+            except LookupError, TypeError, AttributeError:  # the engine trusts that a state is a valid harness
                 raise BadInput(
                     f"{recording.path}: the recording is damaged: {name} has a state that cannot run."
                 ) from None

@@ -46,7 +46,7 @@ def _record_for_hook(folder: str | None, message: str, include: tuple[str, ...] 
     try:
         event = json.loads(sys.stdin.buffer.read()) if sys.stdin and not sys.stdin.isatty() else {}
         occasion = " ".join(str(event[key]) for key in ("hook_event_name", "tool_name") if key in event)
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         occasion = ""
     if folder is None and (project := os.environ.get("CLAUDE_PROJECT_DIR")):
         os.chdir(project)  # the agent may have moved elsewhere

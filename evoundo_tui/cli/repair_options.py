@@ -35,7 +35,7 @@ _MODEL_OPTIONS: Final = {
     ),
     "reasoning_effort": click.option(
         "--reasoning-effort",
-        type=click.Choice(get_args(Effort)),
+        type=click.Choice(get_args(Effort.__value__)),
         default=DEFAULT_EFFORT,
         show_default=True,
         help="For a model that reasons; unset leaves it to the model.",

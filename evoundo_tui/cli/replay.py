@@ -46,7 +46,7 @@ def command(file: Path, name: str | None, follow: bool, check: bool, strategy: S
 
             return retell(recording, case, _POLL_SECONDS if follow else None)
 
-        def first() -> "Page":
+        def first() -> Page:
             from evoundo_tui.screens.opening import recording_screen
 
             return recording_screen(recording, case, strategy, follow=follow)

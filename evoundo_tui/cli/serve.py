@@ -20,7 +20,8 @@ _ELSEWHERE: Final = (
     "--server. With no --server, the solver repairs cases and needs no model."
 )
 _NO_VLLM: Final = (
-    f"vLLM is not installed. On Linux, install evoundo-tui[vllm], or put `vllm` on the PATH.\n{_ELSEWHERE}"
+    "vLLM is not installed. Put `vllm` on the PATH or, on Linux, run `uv tool install --python 3.14 '.[vllm]'` in a "
+    f"clone of evoundo-tui.\n{_ELSEWHERE}"
 )
 _NO_GPU: Final = (
     "This machine has no GPU. With a CPU build of vLLM on the PATH, name a small model, as in "

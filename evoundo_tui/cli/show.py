@@ -48,7 +48,7 @@ def command(change_id: str, folder: str | None, debug: bool, as_json: bool) -> S
     return Status.OK
 
 
-def _debugger(ledger: Ledger, change_id: str) -> "Screen[Any]":
+def _debugger(ledger: Ledger, change_id: str) -> Screen[Any]:
     from evoundo_tui.screens.opening import recording_screen
 
     return recording_screen(ledger.recording(change_id), 0)

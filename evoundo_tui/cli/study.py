@@ -45,7 +45,7 @@ def run(out: Path, synthesizer: Any, **choices: Any) -> Status:
         study = Study(Plan(**choices), Folder(out), None if synthesizer is solver else synthesizer, progress.update)
         try:
             summary = study.run()
-        except (SystemFault, KeyboardInterrupt):
+        except SystemFault, KeyboardInterrupt:
             say("To go on, run the same command again.", err=True)
             raise
     for finding in summary.findings:
@@ -62,7 +62,7 @@ def open_results(folder: Path) -> Status:
     study = Folder(folder)
     summary = study.read_summary()
 
-    def screen() -> "Screen[Any]":
+    def screen() -> Screen[Any]:
         from evoundo_tui.screens.study.overview import StudyScreen
 
         return StudyScreen(study, summary)

@@ -1,6 +1,6 @@
 """Verdicts and programs as lines of text, and as JSON."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import structs, to_builtins
 
@@ -11,10 +11,8 @@ from evoundo_engine.language.surfaces import State
 from evoundo_engine.verifier.verdict import Verdict
 from evoundo_tui.cli.output import Tone, say
 
-T = TypeVar("T")
 
-
-def masked(value: T, case: Case) -> T:
+def masked[T](value: T, case: Case) -> T:
     """`value` without its secrets, or any that it shares with the case."""
     from evoundo_engine.harness.masking import Masker
 

@@ -39,7 +39,7 @@ def command(folder: str | None, include: tuple[str, ...] | None, plain: bool, as
     return Status.OK
 
 
-def _screen(ledger: Ledger) -> "Screen[Any]":
+def _screen(ledger: Ledger) -> Screen[Any]:
     from evoundo_tui.screens.ledger.screen import LedgerScreen
 
     return LedgerScreen(ledger)

@@ -1,6 +1,6 @@
 """Where each pane goes. A small terminal shows two, with the rest behind tabs."""
 
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import ArrangeResult, Layout, WidgetPlacement
@@ -18,7 +18,7 @@ from evoundo_tui.panes.witness import WitnessPane
 _ROOM_FOR_ALL: Final = Size(104, 26)
 _TRIALS_HEIGHT: Final = 14  # ten development states, two more rows and the frame
 
-_Group: TypeAlias = tuple[list[Pane[Any]], Region]  # panes that share a place, behind tabs
+type _Group = tuple[list[Pane[Any]], Region]  # panes that share a place, behind tabs
 
 
 class Desk(Widget):

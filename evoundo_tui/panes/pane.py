@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from textual import events
 
@@ -12,8 +12,6 @@ from evoundo_engine.recording.cursor import Cursor, Position
 from evoundo_tui.widgets.lines import Line, Span, width_of
 from evoundo_tui.widgets.rows import Rows
 
-T = TypeVar("T")
-
 
 @dataclass
 class Scene:
@@ -21,7 +19,7 @@ class Scene:
 
     cursor: Cursor
     go: Callable[[Position], None]
-    reveal: Callable[["Pane[Any]"], None]
+    reveal: Callable[[Pane[Any]], None]
     breakpoints: list[Breakpoint] = field(default_factory=list)
     cleared: bool = False  # whether the case's secrets are known, so that every copy of one is masked
 
@@ -37,7 +35,7 @@ class Subject(NamedTuple):
     versions: Callable[[], dict[str, Value]]  # masked, by label; the last is the one to copy
 
 
-class Pane(Rows[T]):
+class Pane[T](Rows[T]):
     TITLE = ""
 
     def __init__(self, scene: Scene) -> None:
@@ -71,7 +69,7 @@ class Pane(Rows[T]):
     def caption(self, width: int) -> Line:
         return [span for tab in self.tabs for span in self._tab(tab)]
 
-    def _tab(self, pane: "Pane[Any]") -> list[Span]:
+    def _tab(self, pane: Pane[Any]) -> list[Span]:
         tone = "dim" if pane is not self else "accent bold" if self.has_focus else "name"
         name = f"[{pane.title}]" if pane is self and len(self.tabs) > 1 else pane.title
         return [(f" {self.app.key_for(f'show_{pane.title.lower()}')}", "dim"), (f" {name} ", tone)]

@@ -67,7 +67,7 @@ class CasesScreen(Page):
     HELP = "Each case of the recording, with its last verdict and what that was at first. Enter opens one."
     HINTS = ("choose", "filter", "sort_cases")
 
-    def __init__(self, source: Path | Recording, strategy: "Strategy | None" = None, *, follow: bool = False) -> None:
+    def __init__(self, source: Path | Recording, strategy: Strategy | None = None, *, follow: bool = False) -> None:
         super().__init__()
         self._recording = source if isinstance(source, Recording) else Recording(source)
         self._strategy = strategy

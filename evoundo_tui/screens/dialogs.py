@@ -26,7 +26,7 @@ class Dialog(ModalScreen[None]):
     Dialog Input, Dialog Input:focus { width: 1fr; background: $background; background-tint: transparent; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", priority=True)]
-    app: "EvoUndoApp"
+    app: EvoUndoApp
 
     def __init__(self, then: Callable[..., Any]) -> None:
         super().__init__()

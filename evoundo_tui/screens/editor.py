@@ -99,7 +99,7 @@ class EditorScreen(Page):
             self._submit(programs)
             self.app.pop_screen()
 
-    def edit_externally(self, app: "EvoUndoApp") -> bool:
+    def edit_externally(self, app: EvoUndoApp) -> bool:
         """Before this screen is shown. Returns whether all is done: if not, the screen shows what is wrong."""
         with TemporaryDirectory(prefix="evoundo-tui-") as folder:  # which is private
             path = Path(folder, "programs.json")
@@ -117,7 +117,7 @@ class EditorScreen(Page):
         return True
 
 
-def _run_editor(app: "EvoUndoApp", path: Path) -> None:
+def _run_editor(app: EvoUndoApp, path: Path) -> None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     try:
         with app.suspend():

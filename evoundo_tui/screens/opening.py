@@ -22,7 +22,7 @@ def case_screen(case: Case, settings: Settings | None = None) -> Page:
 
 
 def recording_screen(
-    source: Path | Recording, case: int | None = None, strategy: "Strategy | None" = None, *, follow: bool = False
+    source: Path | Recording, case: int | None = None, strategy: Strategy | None = None, *, follow: bool = False
 ) -> Page:
     """The debugger on `case` or on the only one, and otherwise the list of cases. The screen closes the recording."""
     recording = source if isinstance(source, Recording) else Recording(source)

@@ -30,7 +30,7 @@ _GENERAL: Final = "General"
 class Page(HasActions, Screen[None], inherit_bindings=False):
     HINTS: ClassVar[Sequence[str]] = ()  # actions in the order of the footer, which drops the last when it is narrow
     AUTO_FOCUS: ClassVar[str | None] = "Rows"
-    app: "EvoUndoApp"
+    app: EvoUndoApp
 
     def __init__(self) -> None:
         super().__init__()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class Canvas(HasActions, Widget):
     ALLOW_SELECT = False
-    app: "EvoUndoApp"
+    app: EvoUndoApp
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)

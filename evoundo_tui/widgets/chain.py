@@ -1,12 +1,10 @@
 """Rows that are made only when they are looked at."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-class Chain(Sequence[T]):
+class Chain[T](Sequence[T]):
     """Several sequences end to end, each with the function that makes a row of its items."""
 
     def __init__(self, *parts: tuple[Sequence[Any], Callable[[Any], T]]) -> None:

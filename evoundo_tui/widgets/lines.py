@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeAlias
 
 from rich._wrap import divide_line
 from rich.cells import cell_len, set_cell_size
@@ -11,9 +10,9 @@ from rich.cells import cell_len, set_cell_size
 from evoundo_tui.printable import printable
 
 # A tone is a theme's style (dim, value, good, bad, warning, added, removed), accent or name, or several: "bad bold".
-Span: TypeAlias = str | tuple[str, str]
-Line: TypeAlias = Sequence[Span]
-Spans: TypeAlias = list[tuple[str, str]]
+type Span = str | tuple[str, str]
+type Line = Sequence[Span]
+type Spans = list[tuple[str, str]]
 
 
 def spans(line: Line) -> Spans:

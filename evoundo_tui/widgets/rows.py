@@ -1,7 +1,7 @@
 """A framed list of any length. Only the rows in view are ever drawn."""
 
 from collections.abc import Awaitable, Sequence
-from typing import Final, Generic, TypeVar
+from typing import Any, Final
 
 from textual import events
 from textual.message import Message
@@ -10,14 +10,12 @@ from evoundo_tui.actions import action
 from evoundo_tui.widgets.canvas import Canvas
 from evoundo_tui.widgets.lines import Line, Spans, fit, highlighted, plain, spread, toned, wrap
 
-T = TypeVar("T")
-
 _FRAME_WIDTH: Final = 4  # a border and a space on each side
 _WHEEL_ROWS: Final = 3
 _GROUP: Final = "Lists"
 
 
-class Rows(Canvas, Generic[T], can_focus=True):
+class Rows[T](Canvas, can_focus=True):
     """Subclass it with `draw`, and call `show`. `items` can be any lazy sequence."""
 
     DEFAULT_CSS = "Rows { height: 1fr; }"
@@ -25,14 +23,14 @@ class Rows(Canvas, Generic[T], can_focus=True):
     class Highlighted(Message):
         """The user moved to another row."""
 
-        def __init__(self, rows: "Rows[T]") -> None:
+        def __init__(self, rows: Rows[Any]) -> None:
             super().__init__()
             self.rows = rows
 
     class Chosen(Message):
         """The user pressed enter on a row, or double-clicked it."""
 
-        def __init__(self, rows: "Rows[T]") -> None:
+        def __init__(self, rows: Rows[Any]) -> None:
             super().__init__()
             self.rows = rows
 

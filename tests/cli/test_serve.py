@@ -84,7 +84,7 @@ def test_it_says_what_to_do_with_no_vllm(monkeypatch):
     monkeypatch.setattr(serve.shutil, "which", lambda *_, **__: None)
     result = run()
     assert result.exit_code == 3
-    assert "evoundo-tui[vllm]" in result.stderr
+    assert ".[vllm]" in result.stderr
 
 
 def test_it_says_what_to_do_with_no_gpu(vllm, monkeypatch):

@@ -49,7 +49,7 @@ def test_the_text_is_as_if_the_change_had_never_been_made(syntax):
         try:
             expected = WRITERS[syntax](edited(versions[0], later))
             text = undo_text(syntax, *map(WRITERS[syntax], versions))
-        except (LookupError, TextConflict):
+        except LookupError, TextConflict:
             continue
         # Two insertions at one place have no one right order.
         if identical(read_value(text, syntax), read_value(expected, syntax)):

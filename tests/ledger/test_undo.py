@@ -267,7 +267,7 @@ def test_extended_attributes_outlast_an_undo(tmp_path):
     folder = Folder(tmp_path, {SETTINGS: {"a": 1}})
     try:
         os.setxattr(tmp_path / SETTINGS, "user.note", b"kept")
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         pytest.skip("the file system has no extended attributes")
     folder.ledger.undo(folder.settings({"a": 2}).id)
     assert os.getxattr(tmp_path / SETTINGS, "user.note") == b"kept"

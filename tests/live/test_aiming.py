@@ -34,12 +34,16 @@ def test_taking_none_for_absent_is_refuted(value, present):
     assert probe(harness, *pair, assume=lambda h: None not in h["config"].values()).admitted
 
 
+type Quotas = dict[str, int]
+
+
 @dataclass
 class Agent:
     model: str | None = "small"
     retries: int = 3
     limits: dict[str, int] = field(default_factory=dict)
     options: dict[str, int | None] = field(default_factory=dict)
+    quotas: Quotas = field(default_factory=dict)
 
 
 @pytest.mark.parametrize(("name", "value", "admitted"), [("model", "large", False), ("retries", 5, True)])
@@ -48,7 +52,7 @@ def test_a_field_is_none_only_where_its_type_allows(name, value, admitted):
     assert probe(Agent(), install, lambda h, old: old is None or setattr(h, name, old)).admitted is admitted
 
 
-@pytest.mark.parametrize(("name", "admitted"), [("options", False), ("limits", True)])
+@pytest.mark.parametrize(("name", "admitted"), [("options", False), ("limits", True), ("quotas", True)])
 def test_a_typed_map_holds_none_only_where_its_type_allows(name, admitted):
     assert probe(Agent(), *by_get(lambda h: getattr(h, name), "rpm", 60)).admitted is admitted
 

@@ -46,7 +46,7 @@ def test_missing_scipy_is_told_before_anything_is_done(tmp_path):
         options = ["--out", tmp_path / "out", "--server", server.url]
         result = subprocess.run([sys.executable, "-c", WITHOUT_SCIPY, "study", "run", *options], capture_output=True)
     assert server.headers == []
-    assert (result.returncode, b"evoundo-tui[study]" in result.stderr) == (2, True)
+    assert (result.returncode, b".[study]" in result.stderr) == (2, True)
     assert not (tmp_path / "out").exists()
 
 

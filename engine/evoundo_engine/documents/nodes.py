@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
@@ -24,7 +24,7 @@ _CAUSES = {
     "[“”‘’]": "curly quotes",
 }
 
-Style: TypeAlias = Literal[
+type Style = Literal[
     "leaf",
     "empty",  # YAML's null that is written as nothing
     "flow",  # between brackets
@@ -50,7 +50,7 @@ class Node(Struct):
     start: int
     end: int
     style: Style = "leaf"
-    entries: "list[Entry]" = []
+    entries: list[Entry] = []
 
 
 class Entry(Struct):

@@ -1,7 +1,7 @@
 """Finds, for each entry that a container should hold, how the three versions wrote it."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evoundo_engine.documents.dialects import Dialect
 from evoundo_engine.documents.layout import Layout, Member, Spot, layout_of
@@ -9,18 +9,15 @@ from evoundo_engine.harness.alignment import align
 from evoundo_engine.harness.merge import identical
 from evoundo_engine.harness.tree import Path, Value
 
-T = TypeVar("T")
-U = TypeVar("U")
 
-
-class Versions(NamedTuple, Generic[T]):
+class Versions[T](NamedTuple):
     """One thing just after the change, today, and before the change."""
 
     after: T | None
     now: T | None
     before: T | None
 
-    def each(self, function: Callable[[T], U | None]) -> "Versions[U]":
+    def each[U](self, function: Callable[[T], U | None]) -> Versions[U]:
         return Versions(*(None if version is None else function(version) for version in self))
 
 

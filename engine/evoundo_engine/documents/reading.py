@@ -61,7 +61,7 @@ def plain_json(text: str) -> Value:
     try:
         value = json.decode(text.removeprefix("\ufeff"))
         compact = json.encode(value)
-    except (DecodeError, RecursionError, UnicodeError):
+    except DecodeError, RecursionError, UnicodeError:
         return ABSENT
     # A repeated key takes a colon with it when it is dropped. Only an escaped colon could make up the count.
     if compact.count(b":") != text.count(":") or "\\u003a" in text or "\\u003A" in text:

@@ -1,9 +1,9 @@
 """Which syntax a file is in."""
 
 import re
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Syntax: TypeAlias = Literal["json", "toml", "yaml", "text"]
+type Syntax = Literal["json", "toml", "yaml", "text"]
 
 _BY_EXTENSION: dict[str, Syntax] = {
     "json": "json",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal
 
 from msgspec import Struct
 
@@ -10,8 +10,8 @@ from evoundo_engine.harness.address import Region, format_address
 from evoundo_engine.harness.diff import Difference, IsWhole, diff
 from evoundo_engine.harness.tree import ABSENT, Path, Value, lookup
 
-Phase: TypeAlias = Literal["witness", "mutation", "recovery"]
-Slot: TypeAlias = Literal["own", "other"]  # whose capture a cell is restored from
+type Phase = Literal["witness", "mutation", "recovery"]
+type Slot = Literal["own", "other"]  # whose capture a cell is restored from
 
 # Where a cell is restored and is still wrong, to say "capture it, then restore it" would not help.
 _DESPITE_RESTORE: Final[dict[Slot, str]] = {

@@ -1,7 +1,7 @@
 """The one diff of trees."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from evoundo_engine.harness.alignment import align, moved
 from evoundo_engine.harness.equivalence import equivalent
 from evoundo_engine.harness.tree import ABSENT, Path, Value, item_keys
 
-IsWhole: TypeAlias = Callable[[Path], bool]
+type IsWhole = Callable[[Path], bool]
 
 
 class Difference(Struct, frozen=True):

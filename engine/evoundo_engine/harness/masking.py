@@ -1,7 +1,7 @@
 """Hides credentials on the way out: to a screen, a message, a prompt or an export."""
 
 from collections.abc import Iterator
-from typing import Final, TypeVar, cast
+from typing import Final, cast
 
 from msgspec import Struct, structs
 
@@ -17,8 +17,6 @@ _CONTAINERS: Final = (dict, list, tuple, Struct)
 # In a struct with a `path`, such as an operation, an edit or a residual, these hold what is kept at that path.
 _VALUE_FIELDS = frozenset({"value", "old", "new", "before", "recovered", "equals"})
 
-T = TypeVar("T")
-
 
 class Masker:
     """Masks trees, text and structs. It remembers each secret, and so finds it again under an innocent name."""
@@ -32,7 +30,7 @@ class Masker:
         for source in sources:
             self.mask(source)
 
-    def mask(self, value: T, path: Path = ()) -> T:
+    def mask[T](self, value: T, path: Path = ()) -> T:
         """A copy of `value`, which is kept at `path`, with each credential replaced by `MASK`."""
         try:
             return cast(T, self._mask(value, path))

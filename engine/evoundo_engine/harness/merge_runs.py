@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evoundo_engine.harness.alignment import match_in_order
-
-Item = TypeVar("Item", bound=Hashable)
 
 _BLANK = frozenset({"", "\r"})
 
@@ -34,7 +32,7 @@ def merge_lines(base: str, ours: str, theirs: str, *, stack: bool = True) -> str
     return "\n".join(lines) + "\n" * (bool(lines) and (theirs if ends_as_theirs else ours).endswith("\n"))
 
 
-def merge_runs(
+def merge_runs[Item: Hashable](
     base: Sequence[Item], ours: Sequence[Item], theirs: Sequence[Item], *, stack: bool = True
 ) -> list[Item] | None:
     """With `stack`, different insertions at one place are both kept, theirs first. Without it, they overlap."""
@@ -89,7 +87,7 @@ def edits(base: Sequence[Hashable], side: Sequence[Hashable]) -> list[Edit]:
     return found
 
 
-def _stacked(theirs: list[Item], ours: list[Item]) -> list[Item] | None:
+def _stacked[Item: Hashable](theirs: list[Item], ours: list[Item]) -> list[Item] | None:
     """Runs that have items in common may be two versions of one thing, so they stack only if ours holds all theirs."""
     if len(match_in_order(theirs, ours)) == len(theirs):
         return ours

@@ -5,14 +5,14 @@ versions share all that they have in common, and `is` settles most comparisons.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 from msgspec import UNSET, Struct
 
-Value: TypeAlias = Any
+type Value = Any
 
 # In a list, text names the item with that `id`, and a number is a position.
-Path: TypeAlias = tuple[Hashable, ...]
+type Path = tuple[Hashable, ...]
 
 # Stands where there is no value, which is not `null`. msgspec leaves such a field out when it encodes.
 ABSENT: Final[Value] = UNSET

@@ -6,7 +6,7 @@ restore costs the same for fifty states as for one. Columns and values are repla
 
 import re
 import sys
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -14,9 +14,9 @@ from evoundo_engine.harness.preview import preview
 from evoundo_engine.harness.tree import ABSENT, Path, Value
 from evoundo_engine.language.surfaces import Cell
 
-Column: TypeAlias = list[Value]
-Columns: TypeAlias = dict[Cell, Column]
-Slots: TypeAlias = dict[str, Column]
+type Column = list[Value]
+type Columns = dict[Cell, Column]
+type Slots = dict[str, Column]
 
 _CONNECTIVES = {"value": "=", "to": "to", "by": "by", "index": "at"}
 

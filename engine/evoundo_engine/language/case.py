@@ -52,7 +52,7 @@ class Case(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     def programs(self) -> Programs:
         return Programs(self.witness, self.recovery, self.contract)
 
-    def with_programs(self, programs: Programs) -> "Case":
+    def with_programs(self, programs: Programs) -> Case:
         return structs.replace(self, **structs.asdict(programs))
 
     def to_data(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 from msgspec import Meta
 
@@ -28,8 +28,8 @@ from evoundo_engine.language.behaviours import (
 )
 from evoundo_engine.language.surfaces import Cell
 
-Index: TypeAlias = Annotated[int, Meta(ge=0)]
-Object: TypeAlias = dict[str, Any]
+type Index = Annotated[int, Meta(ge=0)]
+type Object = dict[str, Any]
 
 
 class SetConfig(Set):
@@ -234,9 +234,9 @@ def operations_of(*bases: type[Operation]) -> list[type[Operation]]:
 
 # What each program may hold. msgspec needs the union of the concrete classes; a type checker, only their bases.
 if TYPE_CHECKING:
-    MutationStep: TypeAlias = Change | CallExternal
-    WitnessStep: TypeAlias = Capture
-    RecoveryStep: TypeAlias = Change | Restore
+    type MutationStep = Change | CallExternal
+    type WitnessStep = Capture
+    type RecoveryStep = Change | Restore
 else:
     MutationStep = reduce(or_, operations_of(Change, CallExternal))
     WitnessStep = reduce(or_, operations_of(Capture))

@@ -1,15 +1,15 @@
 """The eight surfaces of a harness, the cells that they divide into, and what equivalence ignores in them."""
 
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple
 
 from evoundo_engine.harness.equivalence import equivalent
 from evoundo_engine.harness.tree import ABSENT, Path, Value
 
-Language: TypeAlias = Literal["L0", "L1"]
-State: TypeAlias = dict[str, Value]
+type Language = Literal["L0", "L1"]
+type State = dict[str, Value]
 
 # What one capture stores: a map's entry, the middleware chain, or one event's listeners.
-Cell: TypeAlias = tuple[str, ...]
+type Cell = tuple[str, ...]
 
 
 class Surface(NamedTuple):

@@ -1,7 +1,7 @@
 """Turns plain data into a case, or says exactly which field is wrong."""
 
 import math
-from typing import Any, Final, TypeVar, get_args
+from typing import Any, Final, get_args
 
 import msgspec
 from msgspec import Struct, structs
@@ -27,8 +27,6 @@ _PROGRAMS: Final = {
     "recovery": (get_args(RecoveryStep), "restores, and changes other than call_external"),
 }
 _CELL_TYPES: Final = {"any": (object, ""), "text": (str, "text"), "object": (dict, "an object")}
-
-S = TypeVar("S", bound=Struct)
 
 
 class BadField(BadInput):
@@ -174,7 +172,7 @@ def _address(address: Value, path: Path) -> None:
         raise BadField(path, f"there is no such surface.{did_you_mean(str(surface), SURFACES)}", address)
 
 
-def _build(kind: type[S], data: dict[str, Any], path: Path) -> S:
+def _build[S: Struct](kind: type[S], data: dict[str, Any], path: Path) -> S:
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:

@@ -70,28 +70,28 @@ class Ledger:
         with self.current() as session:
             return apply(session, plan_undo(session, session.history.get(change_id), chain, only))
 
-    def plan(self, change_id: int | str, *, chain: bool = False, only: str | None = None) -> "Plan":
+    def plan(self, change_id: int | str, *, chain: bool = False, only: str | None = None) -> Plan:
         """What `undo` would write."""
         from evoundo_engine.ledger.planning import plan_undo
 
         with self.current() as session:
             return plan_undo(session, session.history.get(change_id), chain, only)
 
-    def apply(self, plan: "Plan") -> Change | None:
+    def apply(self, plan: Plan) -> Change | None:
         """Writes a plan, or raises `Conflict` if one of its files has changed since it was made."""
         from evoundo_engine.ledger.writing import apply
 
         with self.current() as session:
             return apply(session, plan)
 
-    def log(self, count: int = 20, skip: int = 0) -> "list[Entry]":
+    def log(self, count: int = 20, skip: int = 0) -> list[Entry]:
         """The newest changes, each with whether it can still be undone."""
         from evoundo_engine.ledger.standing import entries_of
 
         with self.current() as session:
             return entries_of(session, session.history.newest(count, skip))
 
-    def case(self, change_id: int | str) -> "Case":
+    def case(self, change_id: int | str) -> Case:
         """The change as a case, with its witness, recovery and contract. It holds any secrets whole."""
         from evoundo_engine.ledger.cases import case_of
 
@@ -105,7 +105,7 @@ class Ledger:
         with self.current() as session:
             return write_recording(session, session.history.get(change_id))
 
-    def survey(self) -> "Survey":
+    def survey(self) -> Survey:
         """What is tracked, and what is wrong with it. It records nothing."""
         from evoundo_engine.ledger.survey import survey
 
@@ -130,7 +130,7 @@ class Ledger:
         with self.current() as session:
             return import_copy(session, Path(copy).expanduser(), name)
 
-    def purge(self, change_id: int | str) -> "Purged":
+    def purge(self, change_id: int | str) -> Purged:
         """Erases what the change wrote and removed, from every ledger in the store and from automatic recordings."""
         from evoundo_engine.ledger.purging import content_of, purge
 

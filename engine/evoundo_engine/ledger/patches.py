@@ -1,7 +1,7 @@
 """Differences between versions of files, as masked lines to show."""
 
 from collections.abc import Iterator, Mapping
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple
 
 from evoundo_engine.harness.merge_runs import Edit, edits
 from evoundo_engine.ledger.files import NOTHING, File, is_shared
@@ -12,7 +12,7 @@ from evoundo_engine.ledger.veil import Veil
 
 _CONTEXT: Final = 3
 
-Sign: TypeAlias = Literal["file", "@", "-", "+", " "]
+type Sign = Literal["file", "@", "-", "+", " "]
 
 
 class Line(NamedTuple):

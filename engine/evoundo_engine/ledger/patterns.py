@@ -32,7 +32,7 @@ class Rule(NamedTuple):
 class Matcher:
     """The rules that are still alive at one path, each with what is left of its pattern."""
 
-    def __init__(self, rules: Iterable[Rule], known: "dict[frozenset[Rule], Matcher] | None" = None) -> None:
+    def __init__(self, rules: Iterable[Rule], known: dict[frozenset[Rule], Matcher] | None = None) -> None:
         self._known = {} if known is None else known
         self._named: dict[str, list[Rule]] = {}
         self._wild: dict[str, list[Rule]] = {}
@@ -54,7 +54,7 @@ class Matcher:
             return None
         return [name for name, rules in self._named.items() if any(rule.role in _TRACKING for rule in rules)]
 
-    def step(self, name: str) -> "Matcher":
+    def step(self, name: str) -> Matcher:
         unwanted = _UNWANTED.fullmatch(name) is not None
         globs = () if unwanted else [glob for glob in self._wild if glob == "**" or fnmatchcase(name, glob)]
         key = (name in self._named and name, *globs)
@@ -62,7 +62,7 @@ class Matcher:
             self._steps[key] = self._after(self._named.get(name, []), [r for glob in globs for r in self._wild[glob]])
         return self._steps[key]
 
-    def at(self, path: str) -> "Matcher":
+    def at(self, path: str) -> Matcher:
         for name in path.split("/"):
             self = self.step(name)
         return self
@@ -78,7 +78,7 @@ class Matcher:
         else:
             (self._wild if is_wild(head) else self._named).setdefault(head, []).append(tail)
 
-    def _after(self, named: list[Rule], wild: list[Rule]) -> "Matcher":
+    def _after(self, named: list[Rule], wild: list[Rule]) -> Matcher:
         ended = {rule.role for rule in named + wild if not rule.pattern}
         if "left_out" in ended:
             wild = [rule for rule in wild if rule.role != "include"]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Pairs = dict[str, tuple[Version, Version]]
 
 
-def record(session: Session, message: str = "", written: "Plan | None" = None) -> Change | None:
+def record(session: Session, message: str = "", written: Plan | None = None) -> Change | None:
     """With `written`, records just what that plan wrote: any edit made meanwhile is left for a change of its own."""
     store, scan = session.store, Scan(session.scope)
     pairs = _update_files(session, scan, written)
@@ -47,7 +47,7 @@ def record(session: Session, message: str = "", written: "Plan | None" = None) -
     return change
 
 
-def _update_files(session: Session, scan: Scan, written: "Plan | None") -> Pairs:
+def _update_files(session: Session, scan: Scan, written: Plan | None) -> Pairs:
     """Brings the table of files up to date, and returns the versions before and after of those that changed."""
     sql, earlier = session.store.sql, session.earlier_scope
     known = {os.fsdecode(name): (signature, version) for name, signature, version in sql("SELECT * FROM files")}

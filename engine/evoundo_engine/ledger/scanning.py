@@ -48,7 +48,7 @@ class Scan:
             raise BadInput(f"{self._scope.folder}: more than {MAX_ENTRIES:,} files match. Narrow the patterns.")
         try:
             names = os.listdir(prefix) if matcher.names is None else matcher.names
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return
         except PermissionError:
             self.blind.add(self._scope.name_of(prefix[:-1]))
@@ -68,7 +68,7 @@ class Scan:
         except PermissionError:
             self.blind.add(name)
             return
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return
         if link and os.path.exists(path) and not leads_to_login(Path(path)):
             status = os.stat(path)

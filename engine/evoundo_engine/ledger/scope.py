@@ -25,7 +25,7 @@ class Scope:
         }
 
     @classmethod
-    def choose(cls, folder: Path, include: Sequence[str] | None, user: bool, earlier: "Scope | None") -> Self:
+    def choose(cls, folder: Path, include: Sequence[str] | None, user: bool, earlier: Scope | None) -> Self:
         """Today's scope. All that was chosen before stays, so that no command needs it said again."""
         was: Mapping[str, Any] = earlier.choices if earlier else {"include": [], "home": "", "own": {}}
         home = str(Path.home().resolve()) if user else was["home"]

@@ -2,15 +2,16 @@
 
 import json
 import re
+from compression.zstd import CompressionParameter, ZstdDict, ZstdError, compress, decompress
 from hashlib import sha256
 from sqlite3 import Connection
-from typing import Any, Final, TypeAlias
+from typing import Final
 
 from evoundo_engine.errors import SystemFault
 from evoundo_engine.ledger.files import NOTHING, File
 
 # A `File` as JSON, with a blob's id in place of its data. Two files are equal just when their versions are.
-Version: TypeAlias = str
+type Version = str
 
 NO_VERSION: Final[Version] = json.dumps(NOTHING)
 PURGE_MARK: Final = "▒purged▒".encode()  # stands in stored versions for what was purged
@@ -19,6 +20,7 @@ PURGE_MARK: Final = "▒purged▒".encode()  # stands in stored versions for wha
 # versions takes O(log n) deltas, and none is stored whole again.
 _STRIDE: Final = 16
 _CACHE_BYTES: Final = 2**26
+_SHORTEST_BASE: Final = 8  # zstd takes no shorter one
 
 
 class Versions:
@@ -116,26 +118,23 @@ def _filled(data: bytes, source: bytes) -> bytes:
 
 
 def _compress(content: bytes, base: bytes | None) -> bytes:
-    import zstandard
-
     # The window and the tables must span the base, or matches far back in it are missed.
     bits = max(17, (len(content) + len(base or b"")).bit_length())
-    settings = zstandard.ZstdCompressionParameters.from_level(
-        3, window_log=bits, hash_log=bits - 3, chain_log=bits - 3, write_checksum=1
-    )
-    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=settings).compress(content)
+    options: dict[int, int] = {
+        CompressionParameter.window_log: bits,
+        CompressionParameter.hash_log: bits - 3,
+        CompressionParameter.chain_log: bits - 3,
+        CompressionParameter.checksum_flag: 1,
+    }
+    return compress(content, options=options, zstd_dict=_prefix(base))
 
 
 def _expand(data: bytes, base: bytes | None) -> bytes:
-    import zstandard
-
     try:
-        return zstandard.ZstdDecompressor(dict_data=_dictionary(base)).decompress(data)
-    except zstandard.ZstdError as error:
+        return decompress(data, _prefix(base))
+    except ZstdError as error:
         raise SystemFault(f"The ledger is damaged: {error}.") from error
 
 
-def _dictionary(base: bytes | None) -> Any:
-    import zstandard
-
-    return zstandard.ZstdCompressionDict(base, dict_type=zstandard.DICT_TYPE_RAWCONTENT) if base else None
+def _prefix(base: bytes | None) -> tuple[ZstdDict, int] | None:
+    return ZstdDict(base, is_raw=True).as_prefix if base and len(base) >= _SHORTEST_BASE else None

@@ -80,7 +80,7 @@ class Bench:
     def _is_assumed(self, root: Any) -> bool:
         try:
             return self._assume is None or bool(self._awaiter.result(self._assume(root)))
-        except (LookupError, TypeError, AttributeError):  # it asks about an entry that is missing, or is `None`
+        except LookupError, TypeError, AttributeError:  # it asks about an entry that is missing, or is `None`
             return False
 
     def _round_trip(self, state: Value, before: Snapshot, midway: Callable[[], object] = lambda: None) -> Trial:

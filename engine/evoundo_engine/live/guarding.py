@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable
 from inspect import isawaitable, iscoroutine
 from os import PathLike
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.live.change import Change
 from evoundo_engine.live.turns import Turn
 
-H = TypeVar("H")
 
-
-class Guard(Generic[H]):
+class Guard[H]:
     def __init__(
         self, harness: H, check: Callable[[H], object] | None, begin: Callable[[Turn], Change], timeout: float | None
     ) -> None:
@@ -82,7 +80,7 @@ class Guard(Generic[H]):
         change._settle(passed, error)
 
 
-def guard(
+def guard[H](
     harness: H,
     check: Callable[[H], object] | None = None,
     *,

@@ -5,12 +5,11 @@ from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from types import BuiltinMethodType, MethodType, MethodWrapperType
-from typing import TYPE_CHECKING, Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final
 
 if TYPE_CHECKING:
     from evoundo_engine.live.snapshot import Snapshot
 
-T = TypeVar("T")
 
 SCALARS: Final = frozenset({str, int, float, bool, type(None)})
 
@@ -25,7 +24,7 @@ _VALUE_NAMES: Final = frozenset(
 _PLAIN: Final[dict[type, Callable[[Any], object]]] = {str: str.__str__, int: int.__int__, float: float.hex}
 
 
-def by_class(function: Callable[[type], T]) -> Callable[[type], T]:
+def by_class[T](function: Callable[[type], T]) -> Callable[[type], T]:
     """Remembers the answer for each class. It is bounded, as an agent may define classes without end."""
     return lru_cache(maxsize=1024)(function)
 
@@ -35,7 +34,7 @@ class Held:
 
     __slots__ = ("item", "key", "snapshot")
 
-    def __init__(self, item: Any, key: object, snapshot: "Snapshot | None" = None) -> None:
+    def __init__(self, item: Any, key: object, snapshot: Snapshot | None = None) -> None:
         self.item = item
         self.key = key
         self.snapshot = snapshot  # of a container that the tree does not unfold, what it held

@@ -1,7 +1,7 @@
 """Tells what happened to a live harness as events. With no program to show, each place that changed is a step."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import structs
 
@@ -14,7 +14,7 @@ from evoundo_engine.live.trials import Trial
 from evoundo_engine.recording.events import AttemptClosed, CaseClosed, Event, Stepped, TrialRan
 from evoundo_engine.verifier.verdict import Verdict
 
-TrialKind: TypeAlias = Literal["own", "development", "counterexample"]
+type TrialKind = Literal["own", "development", "counterexample"]
 
 
 def edits_between(old: Value, new: Value) -> list[Edit]:

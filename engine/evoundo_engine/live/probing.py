@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from inspect import signature
 from os import PathLike
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from msgspec import structs
 
@@ -21,12 +21,10 @@ from evoundo_engine.live.snapshot import Snapshot
 from evoundo_engine.live.trials import Trial
 from evoundo_engine.verifier.verdict import Score, Verdict
 
-H = TypeVar("H")
-
 _RECORDED_TRIALS: Final = 40  # each holds three snapshots, and nobody steps through more
 
 
-def probe(
+def probe[H](
     harness: H,
     apply: Callable[[H], object],
     revert: Callable[[H, Any], object],
@@ -47,7 +45,7 @@ def probe(
     return run.findings
 
 
-def assert_reversible(
+def assert_reversible[H](
     harness: H,
     apply: Callable[[H], object],
     revert: Callable[[H, Any], object],

@@ -11,13 +11,13 @@ from functools import cached_property
 from itertools import compress, count
 from operator import is_, is_not
 from types import MemberDescriptorType
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec import Struct
 
 from evoundo_engine.live.leaves import by_class
 
-Contents: TypeAlias = tuple[Any, ...]
+type Contents = tuple[Any, ...]
 
 _FIELDS_SET = frozenset({"__pydantic_fields_set__", "__fields_set__"})
 _PLAIN_READERS: dict[type, Callable[[Any], Contents]] = {

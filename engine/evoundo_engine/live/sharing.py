@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Hashable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from evoundo_engine.harness.tree import Path
 from evoundo_engine.live.grafting import Graft
@@ -11,7 +11,7 @@ from evoundo_engine.live.locating import Locations
 from evoundo_engine.live.shapes import pairs
 from evoundo_engine.live.snapshot import Entry, Snapshot, inner
 
-Links: TypeAlias = dict[tuple[Hashable, int], Any]
+type Links = dict[tuple[Hashable, int], Any]
 
 
 def tangled(

@@ -7,12 +7,12 @@ import copy
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from operator import is_
-from typing import Any, TypeAlias
+from typing import Any
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.live.shapes import Contents, Record, Shape, record_of, shape_of
 
-Entry: TypeAlias = tuple[Any, Shape, Contents]
+type Entry = tuple[Any, Shape, Contents]
 
 
 class Sight(dict[type, Shape | None]):
@@ -55,12 +55,12 @@ class Snapshot:
         self._take(self.extras)
 
     @classmethod
-    def of(cls, harness: Any, look_into: Iterable[Any]) -> "Snapshot":
+    def of(cls, harness: Any, look_into: Iterable[Any]) -> Snapshot:
         sight = Sight(look_into)
         sight.add(harness)
         return cls(harness, sight, [item for item, _ in sight.objects.values()])
 
-    def later(self, root: Any = None, among: Iterable[int] | None = None) -> "Snapshot":
+    def later(self, root: Any = None, among: Iterable[int] | None = None) -> Snapshot:
         """The same containers as they are now, whether or not the harness still has them, and the new ones."""
         altered = self.changes(among)
         later = copy.copy(self)
@@ -83,7 +83,7 @@ class Snapshot:
             if not shape.only_shuffled(now, then)
         }
 
-    def restore(self, latest: "Snapshot | None" = None) -> None:
+    def restore(self, latest: Snapshot | None = None) -> None:
         """Puts back, in place, what each container held. Giving `later()`, if it is up to date, saves a comparison."""
         entries = [self.entries[key] for key in (latest.altered if latest else self.changes())]
         write(entries)

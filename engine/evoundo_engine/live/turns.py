@@ -9,8 +9,8 @@ from typing import Any
 from evoundo_engine.errors import Conflict
 
 _lock = Lock()
-_holders: dict[tuple[int, "Turn | None"], "Turn"] = {}  # by harness, and the turn that they are nested in
-_entered: ContextVar[tuple["Turn", ...]] = ContextVar("turns", default=())
+_holders: dict[tuple[int, Turn | None], Turn] = {}  # by harness, and the turn that they are nested in
+_entered: ContextVar[tuple[Turn, ...]] = ContextVar("turns", default=())
 
 
 class Turn:
@@ -62,7 +62,7 @@ class Turn:
             "this code, run this under `contextvars.copy_context().run`, to nest in it. Otherwise raise `timeout`."
         )
 
-    def _try_to_take(self) -> "Turn | None":
+    def _try_to_take(self) -> Turn | None:
         """Returns the turn to wait for, if there is one."""
         entered = [turn for turn in _entered.get() if not turn._over.done()]
         self._outer = next((turn for turn in reversed(entered) if turn._harness == self._harness), None)

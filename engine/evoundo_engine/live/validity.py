@@ -2,7 +2,7 @@
 
 import dataclasses
 from contextlib import suppress
-from typing import Any, get_args, get_type_hints
+from typing import Any, TypeAliasType, get_args, get_type_hints
 
 import msgspec
 
@@ -32,12 +32,14 @@ def _mistyped(item: Any) -> set[str]:
         hints = get_type_hints(type(item), include_extras=True)
     found = set()
     for name, hint in hints.items():
+        while isinstance(hint, TypeAliasType):
+            hint = hint.__value__
         value = getattr(item, name, None)
         if isinstance(value, dict) and get_args(hint) and any(each is None for each in value.values()):
             value, hint = None, get_args(hint)[-1]
         if type(value) in SCALARS:
             try:
                 msgspec.convert(value, hint)
-            except (msgspec.ValidationError, TypeError):
+            except msgspec.ValidationError, TypeError:
                 found.add(name)
     return found

@@ -41,7 +41,7 @@ class View:
         self._like: View | None = None
         self._stale: set[int] = set()
 
-    def at(self, later: Snapshot) -> "View":
+    def at(self, later: Snapshot) -> View:
         """The same view of a later snapshot. The two trees share all that has not changed."""
         view, entries = View(later, self._pinned, self._leaves, observed=self._observed), self.snapshot.entries
         _ = self.whole  # its nodes are what is shared

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from evoundo_engine.harness.address import format_address
 from evoundo_engine.harness.diagnosis import Defect, Phase
@@ -64,7 +64,7 @@ class OnVerdict:
         return f"verdict: {self.label}"
 
 
-Breakpoint: TypeAlias = OnStep | OnDefect | OnChange | OnVerdict
+type Breakpoint = OnStep | OnDefect | OnChange | OnVerdict
 
 
 class Stop(NamedTuple):

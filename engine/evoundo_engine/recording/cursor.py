@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from evoundo_engine.harness.tree import Value
 from evoundo_engine.language.interpreter import Step
@@ -13,7 +13,7 @@ from evoundo_engine.recording.reader import Recording
 from evoundo_engine.recording.run import Attempt, Trial
 from evoundo_engine.recording.tape import Tape
 
-Direction: TypeAlias = Literal[1, -1]
+type Direction = Literal[1, -1]
 
 
 class Position(NamedTuple):

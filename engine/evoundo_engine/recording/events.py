@@ -1,6 +1,6 @@
 """All that a recording can say. Viewers read these and nothing else. docs/recordings.md describes the file."""
 
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 
@@ -105,7 +105,7 @@ class CaseClosed(Event, frozen=True, tag="summary"):
     message: str = ""
 
 
-AnyEvent: TypeAlias = (
+type AnyEvent = (
     CaseOpened
     | AttemptOpened
     | Prompted

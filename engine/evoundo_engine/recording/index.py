@@ -75,8 +75,8 @@ class CaseEntry:
     description: str
     has_programs: bool
     summary: CaseClosed | None = None
-    events: "array[int]" = field(default_factory=partial(array, "Q"))  # offsets, of all but steps and values
-    values: "array[int]" = field(default_factory=partial(array, "Q"))
+    events: array[int] = field(default_factory=partial(array, "Q"))  # offsets, of all but steps and values
+    values: array[int] = field(default_factory=partial(array, "Q"))
     attempts: list[AttemptEntry] = field(default_factory=list)
     mutation_event: int = 0
 

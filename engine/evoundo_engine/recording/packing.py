@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import Final, TypeVar
+from typing import Final
 
 import msgspec
 from msgspec import structs
@@ -13,8 +13,6 @@ from evoundo_engine.recording.events import Event, Stepped, Stored, TrialRan
 
 _REFERENCE: Final = "$value"
 _LARGE: Final = 120  # bytes of JSON; below that, a line of its own saves nothing
-
-E = TypeVar("E", bound=Event)
 
 
 class Packer:
@@ -51,7 +49,7 @@ class Packer:
         return {_REFERENCE: self._numbers[digest]}
 
 
-def unpack(event: E, load: Callable[[int], Value]) -> E:
+def unpack[E: Event](event: E, load: Callable[[int], Value]) -> E:
     return _with_values(event, lambda value: load(value[_REFERENCE]) if _is_reference(value) else value)
 
 
@@ -59,7 +57,7 @@ def _is_reference(value: Value) -> bool:
     return type(value) is dict and _REFERENCE in value
 
 
-def _with_values(event: E, convert: Callable[[Value], Value]) -> E:
+def _with_values[E: Event](event: E, convert: Callable[[Value], Value]) -> E:
     def edits(items: list[Edit]) -> list[Edit]:
         return [Edit(edit.path, convert(edit.old), convert(edit.new)) for edit in items]
 

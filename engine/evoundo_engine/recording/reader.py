@@ -136,7 +136,7 @@ class Recording:
                     f"format {FORMAT_VERSION}. Upgrade evoundo-tui to open it."
                 )
             return msgspec.json.decode(line, type=Header)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
             problem = "it is not a recording. To open a case, use `evoundo-tui debug`" if line else "it is empty"
             raise BadInput(f"{self.path}: {problem}.") from None
 
@@ -218,5 +218,5 @@ def _is_whole(line: bytes) -> bool:
     """The last line may lack its end, as after an editor or a copy and paste."""
     try:
         return line.endswith(b"\n") or line.isspace() or bool(msgspec.json.decode(line, type=Raw))
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return False

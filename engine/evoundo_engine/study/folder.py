@@ -8,7 +8,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Final, TypeVar
+from typing import Final
 
 import msgspec
 from msgspec import Struct, json
@@ -28,8 +28,6 @@ _LOCK: Final = "lock.json"
 _ROWS: Final = "rows.jsonl"
 _SUMMARY: Final = "summary.json"
 _RECORDINGS: Final = "recordings"
-
-T = TypeVar("T")
 
 
 class _Version(Struct):
@@ -112,7 +110,7 @@ class Folder:
     def _row_lines(self) -> list[bytes]:
         return self._bytes(_ROWS).splitlines()
 
-    def _read(self, name: str, kind: type[T]) -> T:
+    def _read[T](self, name: str, kind: type[T]) -> T:
         return _decoded(self._bytes(name), kind, self.path / name)
 
     def _bytes(self, name: str) -> bytes:
@@ -132,7 +130,7 @@ class Folder:
                 Path(draft.name).unlink(missing_ok=True)
 
 
-def _decoded(data: bytes, kind: type[T], place: object) -> T:
+def _decoded[T](data: bytes, kind: type[T], place: object) -> T:
     try:
         return json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

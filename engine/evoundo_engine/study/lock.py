@@ -21,7 +21,7 @@ class Lock(Struct, frozen=True):
     def digest(self) -> str:
         return _digest(self)
 
-    def differences(self, wanted: "Lock") -> list[str]:
+    def differences(self, wanted: Lock) -> list[str]:
         mine, theirs = ({"version": lock.version, **lock.settings} for lock in (self, wanted))
         found = [
             f"{name} {preview(mine.get(name))}, not {preview(theirs.get(name))}"

@@ -37,7 +37,7 @@ class Study:
         self,
         plan: Plan,
         folder: Folder,
-        synthesizer: "VllmSynthesizer | None" = None,
+        synthesizer: VllmSynthesizer | None = None,
         on_progress: Callable[[str], None] = lambda text: None,
     ) -> None:
         self._plan, self._folder, self._on_progress = plan, folder, on_progress

@@ -11,7 +11,7 @@ try:
     import numpy
     from scipy import stats
 except ImportError:
-    raise BadInput("The 2×2 experiment needs scipy. Install evoundo-tui[study], which has it.") from None
+    raise BadInput("The 2×2 experiment needs scipy. In a clone, run `uv tool install '.[study]'`.") from None
 
 RESAMPLES: Final = 100_000
 _VALUES_AT_ONCE: Final = 2**21  # keeps the bootstrap's memory flat

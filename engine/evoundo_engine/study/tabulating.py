@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
-from typing import Final, TypeAlias
+from typing import Final
 
 from evoundo_engine.study.results import Figure, Row, Table
 
-Test: TypeAlias = Callable[[Row], object]
-Measure: TypeAlias = Callable[[list[Row]], Figure]
+type Test = Callable[[Row], object]
+type Measure = Callable[[list[Row]], Figure]
 # A column measures each line's rows, or else gives a ready figure for each label, as the paper's columns do.
-Column: TypeAlias = Measure | Mapping[str, Figure]
+type Column = Measure | Mapping[str, Figure]
 
 ALL: Final = "All"
 BLANK: Final = Figure("–")

@@ -67,7 +67,7 @@ class RepairBatch:
         for case in self._cases:
             yield RepairLoop.start(case, self._settings, self._strategy, self._writer, self._proposing)
 
-    def _run(self, in_flight: int, on_wait: Callable[[], None]) -> Generator[Outcome, None, None]:
+    def _run(self, in_flight: int, on_wait: Callable[[], None]) -> Generator[Outcome]:
         if self._strategy.synthesizer is not solver:
             from evoundo_engine.synthesis.pool import Pool
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Final, Literal, TypeAlias, get_args
+from typing import Final, Literal, get_args
 
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.preview import preview
@@ -12,9 +12,9 @@ from evoundo_engine.recording.events import AttemptClosed
 from evoundo_engine.verifier.trials import named_cells
 from evoundo_engine.verifier.verdict import Verdict
 
-FeedbackMode: TypeAlias = Literal["regenerate", "generic", "raw", "typed", "exact", "prescriptive", "escalate"]
+type FeedbackMode = Literal["regenerate", "generic", "raw", "typed", "exact", "prescriptive", "escalate"]
 
-FEEDBACK_MODES: Final[tuple[FeedbackMode, ...]] = get_args(FeedbackMode)
+FEEDBACK_MODES: Final[tuple[FeedbackMode, ...]] = get_args(FeedbackMode.__value__)
 DEFAULT_FEEDBACK: Final[FeedbackMode] = "prescriptive"
 MAX_LINES: Final = 24  # of one list of faults or steps: the next attempt hears of the rest
 

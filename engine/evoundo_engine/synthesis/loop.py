@@ -79,7 +79,7 @@ class RepairLoop:
     @classmethod
     def start(
         cls, case: Case, settings: Settings, strategy: Strategy, writer: Writer | None = None, proposing: bool = False
-    ) -> "RepairLoop":
+    ) -> RepairLoop:
         """Opens a case, and judges it as given. If `proposing`, the synthesizer is to write attempt 0 instead."""
         number = writer.next_case() if writer else 0
         given = as_task(case) if proposing else case
@@ -89,7 +89,7 @@ class RepairLoop:
         return loop
 
     @classmethod
-    def rejoin(cls, run: Run, writer: Writer) -> "RepairLoop":
+    def rejoin(cls, run: Run, writer: Writer) -> RepairLoop:
         """Takes up a recorded case where it stopped. `writer` appends to the recording that it came from."""
         loop = cls(run.opened, writer)
         loop._history = [AttemptReport(each.closed, each.case, each.replied) for each in run.attempts if each.closed]

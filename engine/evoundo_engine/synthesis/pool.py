@@ -30,7 +30,7 @@ class Pool:
         self._halt = Signal()  # begin no further attempt
         self._cancel = Signal()  # drop those that are under way
 
-    def outcomes(self, loops: Iterable[RepairLoop | Outcome]) -> Generator[Outcome, None, None]:
+    def outcomes(self, loops: Iterable[RepairLoop | Outcome]) -> Generator[Outcome]:
         """After a fault of the server it gives all that did finish, and then raises."""
         with ThreadPoolExecutor(self._size) as threads:
             try:

@@ -60,7 +60,7 @@ def _as_data(reply: Reply) -> dict[str, Value]:
     elif isinstance(reply, Programs):
         try:
             data = to_builtins(reply)
-        except (TypeError, RecursionError):
+        except TypeError, RecursionError:
             raise BadInput("it holds a value that JSON has no form for.") from None
     if not isinstance(data, Mapping):
         raise BadInput("expected one object, with a witness, a recovery and a contract.")

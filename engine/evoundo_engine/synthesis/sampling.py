@@ -1,8 +1,8 @@
 """The defaults of a request to a model. They stand apart from the client, so that a command's help need not load it."""
 
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal
 
-Effort: TypeAlias = Literal["low", "medium", "high", "unset"]
+type Effort = Literal["low", "medium", "high", "unset"]
 
 DEFAULT_TEMPERATURE: Final = 0.2  # the paper's
 DEFAULT_EFFORT: Final[Effort] = "medium"  # the paper's

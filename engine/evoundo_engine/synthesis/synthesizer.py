@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from threading import Event as Signal
-from typing import Any, TypeAlias
+from typing import Any
 
 from evoundo_engine.errors import EvoUndoError
 from evoundo_engine.language.case import Case, Programs
@@ -26,8 +26,8 @@ class Request:
 
 
 # A witness, a recovery and a contract: as `Programs`, as plain data, or as JSON text.
-Reply: TypeAlias = Programs | Mapping[str, Any] | str
-Synthesizer: TypeAlias = Callable[[Request], Reply]
+type Reply = Programs | Mapping[str, Any] | str
+type Synthesizer = Callable[[Request], Reply]
 
 
 class NoCandidate(EvoUndoError):

@@ -1,7 +1,6 @@
 """Decides whether a round trip holds on every state, without trying any. docs/verification.md has the argument."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from evoundo_engine.harness.tree import Value, lookup, updated
 from evoundo_engine.language.behaviours import Capture, Change, Delete, ElementChange, Operation, Rename, Restore
@@ -9,7 +8,7 @@ from evoundo_engine.language.surfaces import SEQUENCE_SURFACES, SURFACES, Cell, 
 
 # What a cell holds, whatever the state. Either the first present of some original cells, where none means absent; or
 # the change that, since the cell's last restore, first made it forget something about the original.
-Content: TypeAlias = tuple[Cell, ...] | Change
+type Content = tuple[Cell, ...] | Change
 
 _PLACEHOLDERS: dict[str, Value] = {"any": "earlier value", "text": "earlier text", "object": {"earlier": True}}
 

@@ -1,7 +1,7 @@
 """What the verifier is asked, and what it answers."""
 
 from math import sqrt
-from typing import Any, Final, Literal, TypeAlias, get_args
+from typing import Any, Final, Literal, get_args
 
 from msgspec import Struct
 
@@ -9,14 +9,14 @@ from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.diagnosis import Residual
 from evoundo_engine.language.surfaces import Language
 
-Protocol: TypeAlias = Literal["strict", "paper"]
-Evidence: TypeAlias = Literal["proved", "sampled", "refuted"]
-Reason: TypeAlias = Literal[
+type Protocol = Literal["strict", "paper"]
+type Evidence = Literal["proved", "sampled", "refuted"]
+type Reason = Literal[
     "no_gain", "irreversible", "out_of_language", "bad_witness", "undeclared_effect", "wrong_order", "residual"
 ]
 
-_PROTOCOLS: Final = get_args(Protocol)
-_LANGUAGES: Final = get_args(Language)
+_PROTOCOLS: Final = get_args(Protocol.__value__)
+_LANGUAGES: Final = get_args(Language.__value__)
 _Z: Final = 1.96  # two-sided, at 95%
 
 

@@ -17,7 +17,7 @@ from evoundo_tui.widgets.lines import Line
 
 _GROUP: Final = "Breakpoints"
 _SLICE_SECONDS: Final = 0.01
-_VERDICTS: Final = ["proved", "sampled", *(reason.replace("_", " ") for reason in get_args(Reason))]
+_VERDICTS: Final = ["proved", "sampled", *(reason.replace("_", " ") for reason in get_args(Reason.__value__))]
 
 
 class Breaking(DebuggerView):

@@ -3,14 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from inspect import isawaitable
-from typing import TypeVar
 
 from evoundo_tui.screens.page import Page
 
-T = TypeVar("T")
 
-
-def start(page: Page, work: Callable[[], T], then: Callable[[T], object]) -> None:
+def start[T](page: Page, work: Callable[[], T], then: Callable[[T], object]) -> None:
     """Runs `work` in a thread, and `then` on the page with its result. An expected fault becomes a notice."""
 
     async def job() -> None:

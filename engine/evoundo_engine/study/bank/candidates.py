@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from random import Random
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 from msgspec import structs
 
@@ -19,7 +19,7 @@ from evoundo_engine.synthesis.solver import solve
 from evoundo_engine.verifier.checks import order_group
 
 # It is given a task that has the oracle's programs, and returns nothing where it does not apply.
-Style: TypeAlias = Callable[[Case, Random], Programs | None]
+type Style = Callable[[Case, Random], Programs | None]
 
 
 def _oracle(task: Case, random: Random) -> Programs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from random import Random
-from typing import Final, TypeAlias
+from typing import Final
 
 from msgspec import structs
 
@@ -21,7 +21,7 @@ _COUNT: Final = 300
 _UNUSED_KEY: Final = "(unused)"
 
 # Each says what the contract has in place of one of the mutation's effects.
-Rewrite: TypeAlias = Callable[[Path], list[Path]]
+type Rewrite = Callable[[Path], list[Path]]
 _REWRITES: Final[dict[str, dict[str, Rewrite]]] = {
     "incomplete": {
         "left out": lambda effect: [],

@@ -37,14 +37,14 @@ def run(bank: Bank) -> Iterator[Row]:
 
 def stratified(bank: Bank, experiment: str, source: str, case: Case) -> Row:
     undos: dict[Language, Case] = {}
-    for language in get_args(Language):
+    for language in get_args(Language.__value__):
         try:
             undos[language] = case.with_programs(solve(case.with_programs(Programs()), language))
         except NoCandidate:
             continue
 
     def stratum(settings: Settings) -> str:
-        for name, language in zip(STRATA, get_args(Language), strict=False):
+        for name, language in zip(STRATA, get_args(Language.__value__), strict=False):
             if language in undos and judge(undos[language], structs.replace(settings, language=language)).admitted:
                 return name
         return STRATA[-1]

@@ -1,7 +1,7 @@
 """Ways to undo a change after later work. Each keeps something at the time, and later works from that alone."""
 
 from collections.abc import Callable, Container, Mapping
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 from msgspec import json
 
@@ -23,7 +23,7 @@ class Undone(NamedTuple):
 
 
 # It is given a task with the oracle's programs, and the state after both the mutation and the later change.
-Method: TypeAlias = Callable[[Case, State], Undone]
+type Method = Callable[[Case, State], Undone]
 
 
 def _full_snapshot(task: Case, today: State) -> Undone:

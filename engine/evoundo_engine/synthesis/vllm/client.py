@@ -5,7 +5,7 @@ import re
 from os import PathLike
 from threading import Event as Signal
 from threading import Lock
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from msgspec import DecodeError, Struct, json
 
@@ -26,8 +26,6 @@ _MAX_TOKENS: Final = 8_192  # room to reason. By default a reply also takes no m
 _TOKEN: Final = re.compile(rb" ?[A-Za-z]{1,6}| ?[!-/:-@\[-`{-~]{1,2}|[\x80-\xff]{1,2}|.", re.DOTALL)
 _MARGIN: Final = 1.1  # tokenizers differ
 _TOO_LONG: Final = re.compile(r"context length|max_model_len|maximum model length")
-
-T = TypeVar("T")
 
 
 class _Model(Struct):
@@ -139,10 +137,10 @@ class VllmSynthesizer:
             raise self._transport.fault("lists no model.")
         return self._served[0]
 
-    def _decode(self, document: bytes, kind: type[T]) -> T:
+    def _decode[T](self, document: bytes, kind: type[T]) -> T:
         try:
             return json.decode(document, type=kind)
-        except (DecodeError, UnicodeDecodeError, RecursionError):
+        except DecodeError, UnicodeDecodeError, RecursionError:
             raise self._transport.fault("sent something other than the OpenAI API's JSON.", passing=True) from None
 
     def _token_limit(self, messages: list[dict[str, str]], context: int | None) -> int:

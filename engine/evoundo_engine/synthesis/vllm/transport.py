@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, responses
 from threading import Event as Signal
-from typing import Any, Final, TypeVar, cast
+from typing import Any, Final, cast
 
 from msgspec import DecodeError, json
 
@@ -23,8 +23,6 @@ _LISTING_SECONDS: Final = 15  # a GET is never queued behind the model
 _POLL_SECONDS: Final = 0.2  # how soon a request that hears nothing sees that it was cancelled
 _MAX_RESPONSE_BYTES: Final = 2**27  # a stream of 128,000 tokens takes about a third of that
 
-T = TypeVar("T")
-
 
 class ServerFault(SystemFault):
     def __init__(self, message: str, status: int = 0, *, passing: bool = False, retry_after: float = 0) -> None:
@@ -34,7 +32,7 @@ class ServerFault(SystemFault):
         self.retry_after = retry_after
 
 
-def retrying(call: Callable[[], T], cancel: Signal) -> T:
+def retrying[T](call: Callable[[], T], cancel: Signal) -> T:
     waits = iter(RETRY_WAITS)
     while not cancel.is_set():
         try:
@@ -60,7 +58,7 @@ class Transport:
     @contextmanager
     def request(
         self, path: str, body: bytes | None, cancel: Signal, on_silence: Callable[[], None] = lambda: None
-    ) -> Iterator["Response"]:
+    ) -> Iterator[Response]:
         """A successful response, to be read inside the block."""
         headers = {"Content-Type": "application/json", "Connection": "close"}
         if self._endpoint.authorization:
@@ -116,7 +114,7 @@ class Transport:
             raise self.fault("refused the connection. Is it running? `evoundo-tui serve` starts one.") from None
         except TimeoutError:
             raise self.fault("timed out before it took the request.", passing=True) from None
-        except (ConnectionError, HTTPException, ssl.SSLEOFError):
+        except ConnectionError, HTTPException, ssl.SSLEOFError:
             raise self.fault("dropped the connection.", passing=True) from None
         except OSError as error:
             raise self.fault(f"cannot be reached{self.quote(error.strerror or error)}") from None
@@ -125,7 +123,7 @@ class Transport:
         status, body = response.status, response.read(2**16).decode(errors="replace")
         try:
             detail = self.quote(json.decode(body))
-        except (DecodeError, RecursionError):
+        except DecodeError, RecursionError:
             detail = "." if body.lstrip().startswith("<") else self.quote(body)  # a proxy's page says nothing more
         if status in (401, 403):
             detail += f" Set {KEY_VARIABLE} to its key."
