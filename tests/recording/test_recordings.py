@@ -116,6 +116,26 @@ def test_damage_is_reported_and_never_crashes(recorded):
     assert reported > 50
 
 
+@pytest.mark.parametrize("field", ["timeout_sec", "value", "old"])
+def test_a_value_too_deep_to_walk_is_damage(tmp_path, field):
+    path = tmp_path / "deep.jsonl"
+    repair(example("raise-timeout"), record=path)
+    path.write_text(path.read_text().replace(f'"{field}":30', f'"{field}":{"[" * 500}{"]" * 500}'))
+    with pytest.raises(BadInput, match="levels deep"):
+        runs(path)
+
+
+def test_the_deepest_case_allowed_replays_and_exports(tmp_path):
+    deep = json.loads("[" * 96 + "]" * 96)
+    change = {"op": "set_config", "key": "a", "value": deep}
+    repair(case_from_data({"state": {"config": {"a": [deep]}}, "mutation": [change]}), record=tmp_path / "deep.jsonl")
+    with Recording(tmp_path / "deep.jsonl") as recording:
+        recording.scan()
+        export(recording, tmp_path / "copy.jsonl")
+    (run,) = runs(tmp_path / "copy.jsonl")
+    assert first_mismatch(run, run.opened.settings) is None
+
+
 def test_a_newer_format_asks_for_an_upgrade(recorded):
     recorded.write_text(recorded.read_text().replace('"format":1', '"format":99', 1))
     with pytest.raises(BadInput, match=r"format 99.*Upgrade"):

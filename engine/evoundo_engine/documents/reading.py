@@ -2,14 +2,12 @@
 
 from msgspec import DecodeError, json
 
+from evoundo_engine.documents.nesting import nests_deeper
 from evoundo_engine.documents.nodes import MAX_DEPTH, Document, ParseError, line_at
 from evoundo_engine.documents.syntax import Syntax
 from evoundo_engine.harness.tree import ABSENT, Path, Value, item_id
 
 __all__ = ["MAX_DEPTH", "ParseError", "line_of", "parse", "plain_json", "read_value"]
-
-_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
-_ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def read_value(text: str, syntax: Syntax, *, expand_aliases: bool = False, allow_repeats: bool = False) -> Value:
@@ -66,14 +64,4 @@ def plain_json(text: str) -> Value:
     # A repeated key takes a colon with it when it is dropped. Only an escaped colon could make up the count.
     if compact.count(b":") != text.count(":") or "\\u003a" in text or "\\u003A" in text:
         return ABSENT
-    return ABSENT if _too_deep(compact) else value
-
-
-def _too_deep(compact: bytes) -> bool:
-    if compact.count(b"[") + compact.count(b"{") <= MAX_DEPTH:
-        return False
-    marks = compact.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_SQUARE, _ALL_BUT_BRACKETS_AND_QUOTES)
-    brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-    for _ in range(MAX_DEPTH):
-        brackets = brackets.replace(b"[]", b"")  # the innermost level
-    return bool(brackets)
+    return ABSENT if nests_deeper(compact, MAX_DEPTH) else value

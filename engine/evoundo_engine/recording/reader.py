@@ -1,17 +1,18 @@
 """Reads a recording of any size, also while it grows: it indexes where events are, and loads only what is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
 from threading import RLock
-from typing import Final, Self
+from typing import Any, Final, Self
 
 import msgspec
 from msgspec import Raw, Struct, structs
 
+from evoundo_engine.documents.nesting import nests_deeper
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.tree import Value
 from evoundo_engine.language.interpreter import Step
@@ -33,6 +34,7 @@ from evoundo_engine.recording.run import Attempt, Run
 _MAX_HEADER_BYTES: Final = 2**16
 _REFERENCE: Final = b'"$value"'  # a line without it has nothing to unpack
 _ATTEMPTS_KEPT: Final = 32
+_MAX_DEPTH: Final = 120  # a case's 100 levels, and the event around them
 
 # What else costs a scan about as much as decoding a short line.
 _LINE_BYTES: Final = 2000
@@ -44,9 +46,22 @@ class _Version(Struct):
     format: int
 
 
+def _decoder(kind: Any) -> Callable[[bytes], Any]:
+    decoder = msgspec.json.Decoder(kind)
+
+    def decode(line: bytes) -> Any:
+        event = decoder.decode(line)
+        if len(line) > 2 * _MAX_DEPTH and nests_deeper(line, _MAX_DEPTH):
+            raise msgspec.DecodeError(f"it nests more than {_MAX_DEPTH} levels deep")
+        return event
+
+    return decode
+
+
 _decode_envelope = msgspec.json.Decoder(Envelope).decode
-_decode_event = msgspec.json.Decoder(AnyEvent).decode
-_decode_step = msgspec.json.Decoder(Stepped).decode
+_decode_event = _decoder(AnyEvent)
+_decode_step = _decoder(Stepped)
+_decode_stored = _decoder(Stored)
 
 
 class Recording:
@@ -197,7 +212,7 @@ class Recording:
 
     def _read_value(self, case: int, number: int) -> Value:
         self._file.seek(self.cases[case].values[number])
-        return msgspec.json.decode(self._file.readline(), type=Stored).value
+        return _decode_stored(self._file.readline()).value
 
     @contextmanager
     def _checked(self, offset: int | None = None) -> Iterator[None]:
