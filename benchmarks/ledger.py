@@ -67,9 +67,10 @@ def time_history(root, label, name, changes, render, keys):
     print(
         f"\n{changes:,} changes to a {label} file of {file.stat().st_size:,} bytes: {each:,.0f} bytes stored for each"
     )
+    timed("log", "log", folder)
     with_skills(folder, 1000)
     ledger.record()
-    timed("log, beside 1,000 files", "log", folder)
+    timed("log, whose newest change added 1,000 files", "log", folder)
     timed("undo of an old change that is blocked", "undo", 2, folder, status=1)
     timed("show of the oldest", "show", 1, folder)
     ledger.undo(1)

@@ -3,9 +3,10 @@
 import json
 import re
 from compression.zstd import CompressionParameter, ZstdDict, ZstdError, compress, decompress
+from functools import lru_cache
 from hashlib import sha256
 from sqlite3 import Connection
-from typing import Final
+from typing import Any, Final
 
 from evoundo_engine.errors import SystemFault
 from evoundo_engine.ledger.files import NOTHING, File
@@ -33,7 +34,7 @@ class Versions:
         return json.dumps([None if file.data is None else self._blob(file.data, blob_of(previous)), *file[1:]])
 
     def load(self, version: Version) -> File:
-        blob, *rest = json.loads(version)
+        blob, *rest = _fields(version)
         file = File(None if blob is None else self.content(blob), *rest)
         return file._replace(unkept="was purged") if blob is not None and file.data is None else file
 
@@ -91,12 +92,17 @@ class Versions:
 
 def outline(version: Version) -> File:
     """All of a version but its data."""
-    return File(None, *json.loads(version)[1:])
+    return File(None, *_fields(version)[1:])
 
 
 def blob_of(version: Version) -> int | None:
-    blob: int | None = json.loads(version)[0]
+    blob: int | None = _fields(version)[0]
     return blob
+
+
+@lru_cache(maxsize=4096)  # planning an undo asks for each version several times
+def _fields(version: Version) -> tuple[Any, ...]:
+    return tuple(json.loads(version))
 
 
 def _filled(data: bytes, source: bytes) -> bytes:

@@ -4,15 +4,18 @@ It is flat: each container stands once, under its identity, so sharing, cycles a
 """
 
 import copy
-from collections.abc import Container, Iterable, Iterator
+from collections import deque
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import is_
-from typing import Any
+from typing import Any, Final
 
 from evoundo_engine.errors import BadInput
 from evoundo_engine.live.shapes import Contents, Record, Shape, record_of, shape_of
 
 type Entry = tuple[Any, Shape, Contents]
+
+_LARGE: Final = 200  # contents this long are scanned alone, so that if all are leaves, no loop in Python sees them
 
 
 class Sight(dict[type, Shape | None]):
@@ -70,7 +73,7 @@ class Snapshot:
         later.root = self.root if root is None else root
         if altered or later.root is not self.root:
             later.entries = self.entries | altered
-            later._take([later.root, *(child for entry in altered.values() for child in entry[2])])
+            later._take([later.root], *(contents for _, _, contents in altered.values()))
         return later
 
     def changes(self, among: Iterable[int] | None = None) -> dict[int, Entry]:
@@ -123,18 +126,25 @@ class Snapshot:
                 parents.setdefault(child, []).append(key)
         return parents
 
-    def _take(self, level: list[Any]) -> None:
-        entries, sight = self.entries, self.sight
+    def _take(self, *groups: Sequence[Any]) -> None:
+        entries, sight, waiting = self.entries, self.sight, deque(groups)
         named_classes = {type(item) for item, _ in sight.objects.values()}
-        while classes := {cls for cls in set(map(type, level)) if sight[cls] or cls in named_classes}:
-            candidates, level = [item for item in level if type(item) in classes], []
-            for item in candidates:
+        while waiting:
+            group = waiting.popleft()
+            classes = {cls for cls in set(map(type, group)) if sight[cls] or cls in named_classes}
+            below: list[Any] = []
+            for item in [item for item in group if type(item) in classes] if classes else ():
                 if (key := id(item)) not in entries and (shape := sight[type(item)] or sight.shape_of_named(key)):
                     contents = shape.read(item)
                     entries[key] = item, shape, contents
-                    level += contents
+                    if len(contents) < _LARGE:
+                        below += contents
+                    else:
+                        waiting.append(contents)
                     if shape.has_attributes:
-                        level.append(vars(item))
+                        below.append(vars(item))
+            if below:
+                waiting.append(below)
 
 
 def inner(entry: Entry) -> Contents:
