@@ -16,6 +16,9 @@ from evoundo_engine import Case, case_from_data, load_case, verify
 from evoundo_engine.synthesis.solver import solve
 from evoundo_engine.verifier.verdict import Protocol
 
+PROTOCOLS: tuple[Protocol, ...] = ("strict", "paper")
+ROUNDS = 7
+
 
 def median_seconds(case: Case, protocol: Protocol) -> float:
     """Each call has a seed of its own, so it generates and runs 50 new states."""
@@ -43,9 +46,14 @@ def main() -> None:
     for name in ("small", "medium", "large"):
         file = arguments.folder / f"{name}.json"
         command = [arguments.peer_python, arguments.peer_script, file]
-        peer = float(subprocess.check_output(command)) if arguments.peer_python else None
-        for protocol in ("strict", "paper"):
-            ours = median_seconds(load_case(file), protocol)
+        # The sides take turns, and each keeps its best round, since a shared machine's speed drifts.
+        rounds = [
+            {protocol: median_seconds(load_case(file), protocol) for protocol in PROTOCOLS}
+            | {"peer": float(subprocess.check_output(command)) if arguments.peer_python else 0}
+            for _ in range(ROUNDS)
+        ]
+        for protocol in PROTOCOLS:
+            ours, peer = (min(each[side] for each in rounds) for side in (protocol, "peer"))
             ratio = f"   peer {peer * 1e3:7.1f} ms   {peer / ours:6,.0f}×" if peer else ""
             print(f"{name:<7}{protocol:<7}{ours * 1e3:6.3f} ms{ratio}")
 
