@@ -57,6 +57,17 @@ def test_a_typed_map_holds_none_only_where_its_type_allows(name, admitted):
     assert probe(Agent(), *by_get(lambda h: getattr(h, name), "rpm", 60)).admitted is admitted
 
 
+def test_an_alias_that_only_a_type_checker_can_resolve_leaves_the_other_fields_typed():
+    type Hooks = dict[str, NotImported]  # noqa: F821
+
+    @dataclass
+    class Hooked(Agent):
+        hooks: Hooks = field(default_factory=dict)
+
+    install, _ = by_get(vars, "retries", 5)
+    assert probe(Hooked(), install, lambda h, old: old is None or setattr(h, "retries", old)).admitted
+
+
 def test_code_that_computes_with_a_value_is_not_held_to_none():
     def toggle(harness, _=None):
         harness["config"]["debug"] = not harness["config"]["debug"]

@@ -30,16 +30,19 @@ def _mistyped(item: Any) -> set[str]:
     hints = {}
     with suppress(Exception):  # an annotation may name what only a type checker imports
         hints = get_type_hints(type(item), include_extras=True)
-    found = set()
-    for name, hint in hints.items():
+    return {name for name, hint in hints.items() if _breaks(getattr(item, name, None), hint)}
+
+
+def _breaks(value: Any, hint: Any) -> bool:
+    try:
         while isinstance(hint, TypeAliasType):
             hint = hint.__value__
-        value = getattr(item, name, None)
         if isinstance(value, dict) and get_args(hint) and any(each is None for each in value.values()):
             value, hint = None, get_args(hint)[-1]
         if type(value) in SCALARS:
-            try:
-                msgspec.convert(value, hint)
-            except msgspec.ValidationError, TypeError:
-                found.add(name)
-    return found
+            msgspec.convert(value, hint)
+    except msgspec.ValidationError, TypeError:
+        return True
+    except NameError:  # an alias is evaluated only now, and may name what only a type checker imports
+        pass
+    return False
