@@ -14,9 +14,8 @@ from pathlib import Path
 
 from evoundo_engine import Case, case_from_data, load_case, verify
 from evoundo_engine.synthesis.solver import solve
-from evoundo_engine.verifier.verdict import Protocol
+from evoundo_engine.verifier.verdict import PROTOCOLS, Protocol
 
-PROTOCOLS: tuple[Protocol, ...] = ("strict", "paper")
 ROUNDS = 7
 
 

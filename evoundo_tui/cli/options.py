@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from evoundo_engine.language.surfaces import Language
-from evoundo_engine.verifier.verdict import Protocol, Settings
+from evoundo_engine.verifier.verdict import LANGUAGES, PROTOCOLS, Protocol, Settings
 
 type Callback = Callable[..., int | None]
 
@@ -20,14 +20,14 @@ def judging(command: Callback) -> Callback:
 
     @click.option(
         "--protocol",
-        type=click.Choice(get_args(Protocol.__value__)),
+        type=click.Choice(PROTOCOLS),
         default="strict",
         show_default=True,
         help="strict decides for every possible state; paper samples 50.",
     )
     @click.option(
         "--language",
-        type=click.Choice(get_args(Language.__value__)),
+        type=click.Choice(LANGUAGES),
         default="L1",
         show_default=True,
         help="L0 limits the undo to config, prompts, routing and tools.",

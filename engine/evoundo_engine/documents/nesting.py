@@ -5,7 +5,7 @@ _ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def nests_deeper(valid_json: bytes, limit: int) -> bool:
-    if valid_json.count(b"[") + valid_json.count(b"{") <= limit:
+    if len(valid_json) <= 2 * limit or valid_json.count(b"[") + valid_json.count(b"{") <= limit:
         return False
     unescaped = valid_json.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = unescaped.translate(_AS_SQUARE, _ALL_BUT_BRACKETS_AND_QUOTES)

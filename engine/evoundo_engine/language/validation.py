@@ -6,6 +6,7 @@ from typing import Any, Final, get_args
 import msgspec
 from msgspec import Struct, structs
 
+from evoundo_engine.documents.nodes import MAX_DEPTH
 from evoundo_engine.errors import BadInput, did_you_mean
 from evoundo_engine.harness.address import format_address, parse_address
 from evoundo_engine.harness.preview import preview
@@ -15,7 +16,6 @@ from evoundo_engine.language.case import Case, Check, Programs
 from evoundo_engine.language.operations import OPERATIONS, MutationStep, RecoveryStep, WitnessStep
 from evoundo_engine.language.surfaces import SURFACES
 
-MAX_DEPTH: Final = 100  # real settings nest about 10 deep
 MAX_OPERATIONS: Final = 10_000  # in one program
 MAX_REWRITES: Final = 1_000  # appends and sequence changes in one program: each copies what the others have grown
 MAX_DIGITS: Final = 4_000  # Python prints no integer past 4,300 digits, and increments must stay below that

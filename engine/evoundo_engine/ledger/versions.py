@@ -2,14 +2,16 @@
 
 import json
 import re
-from compression.zstd import CompressionParameter, ZstdDict, ZstdError, compress, decompress
 from functools import lru_cache
 from hashlib import sha256
 from sqlite3 import Connection
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from evoundo_engine.errors import SystemFault
 from evoundo_engine.ledger.files import NOTHING, File
+
+if TYPE_CHECKING:
+    from compression.zstd import ZstdDict
 
 # A `File` as JSON, with a blob's id in place of its data. Two files are equal just when their versions are.
 type Version = str
@@ -124,6 +126,8 @@ def _filled(data: bytes, source: bytes) -> bytes:
 
 
 def _compress(content: bytes, base: bytes | None) -> bytes:
+    from compression.zstd import CompressionParameter, compress
+
     # The window and the tables must span the base, or matches far back in it are missed.
     bits = max(17, (len(content) + len(base or b"")).bit_length())
     options: dict[int, int] = {
@@ -136,6 +140,8 @@ def _compress(content: bytes, base: bytes | None) -> bytes:
 
 
 def _expand(data: bytes, base: bytes | None) -> bytes:
+    from compression.zstd import ZstdError, decompress
+
     try:
         return decompress(data, _prefix(base))
     except ZstdError as error:
@@ -143,4 +149,6 @@ def _expand(data: bytes, base: bytes | None) -> bytes:
 
 
 def _prefix(base: bytes | None) -> tuple[ZstdDict, int] | None:
+    from compression.zstd import ZstdDict
+
     return ZstdDict(base, is_raw=True).as_prefix if base and len(base) >= _SHORTEST_BASE else None

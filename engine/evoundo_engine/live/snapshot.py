@@ -132,8 +132,10 @@ class Snapshot:
         while waiting:
             group = waiting.popleft()
             classes = {cls for cls in set(map(type, group)) if sight[cls] or cls in named_classes}
+            if not classes:
+                continue
             below: list[Any] = []
-            for item in [item for item in group if type(item) in classes] if classes else ():
+            for item in [item for item in group if type(item) in classes]:
                 if (key := id(item)) not in entries and (shape := sight[type(item)] or sight.shape_of_named(key)):
                     contents = shape.read(item)
                     entries[key] = item, shape, contents
@@ -143,8 +145,7 @@ class Snapshot:
                         waiting.append(contents)
                     if shape.has_attributes:
                         below.append(vars(item))
-            if below:
-                waiting.append(below)
+            waiting.append(below)
 
 
 def inner(entry: Entry) -> Contents:

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct, structs
 
 from evoundo_engine.documents.nesting import nests_deeper
+from evoundo_engine.documents.nodes import MAX_DEPTH
 from evoundo_engine.errors import BadInput
 from evoundo_engine.harness.tree import Value
 from evoundo_engine.language.interpreter import Step
@@ -34,7 +35,7 @@ from evoundo_engine.recording.run import Attempt, Run
 _MAX_HEADER_BYTES: Final = 2**16
 _REFERENCE: Final = b'"$value"'  # a line without it has nothing to unpack
 _ATTEMPTS_KEPT: Final = 32
-_MAX_DEPTH: Final = 120  # a case's 100 levels, and the event around them
+_MAX_DEPTH: Final = MAX_DEPTH + 20  # a value's levels, and the event around them
 
 # What else costs a scan about as much as decoding a short line.
 _LINE_BYTES: Final = 2000
@@ -51,7 +52,7 @@ def _decoder(kind: Any) -> Callable[[bytes], Any]:
 
     def decode(line: bytes) -> Any:
         event = decoder.decode(line)
-        if len(line) > 2 * _MAX_DEPTH and nests_deeper(line, _MAX_DEPTH):
+        if nests_deeper(line, _MAX_DEPTH):
             raise msgspec.DecodeError(f"it nests more than {_MAX_DEPTH} levels deep")
         return event
 

@@ -15,8 +15,8 @@ type Reason = Literal[
     "no_gain", "irreversible", "out_of_language", "bad_witness", "undeclared_effect", "wrong_order", "residual"
 ]
 
-_PROTOCOLS: Final = get_args(Protocol.__value__)
-_LANGUAGES: Final = get_args(Language.__value__)
+PROTOCOLS: Final[tuple[Protocol, ...]] = get_args(Protocol.__value__)
+LANGUAGES: Final[tuple[Language, ...]] = get_args(Language.__value__)
 _Z: Final = 1.96  # two-sided, at 95%
 
 
@@ -31,9 +31,9 @@ class Settings(Struct, frozen=True):
     threshold: float = 0.85
 
     def __post_init__(self) -> None:
-        if self.protocol not in _PROTOCOLS:
+        if self.protocol not in PROTOCOLS:
             raise BadInput(f'The protocol is "strict" or "paper", not {self.protocol!r}.')
-        if self.language not in _LANGUAGES:
+        if self.language not in LANGUAGES:
             raise BadInput(f'The language is "L0" or "L1", not {self.language!r}.')
 
 

@@ -1,7 +1,7 @@
 """Splits mutations by the language that the oracle needs to undo them."""
 
 from collections.abc import Iterator
-from typing import Final, get_args
+from typing import Final
 
 from msgspec import structs
 
@@ -26,7 +26,7 @@ from evoundo_engine.study.tabulating import (
 from evoundo_engine.synthesis.solver import solve
 from evoundo_engine.synthesis.synthesizer import NoCandidate
 from evoundo_engine.verifier.judging import judge
-from evoundo_engine.verifier.verdict import Settings
+from evoundo_engine.verifier.verdict import LANGUAGES, Settings
 
 STRATA: Final = ("S0", "S1", "neither")
 
@@ -37,14 +37,14 @@ def run(bank: Bank) -> Iterator[Row]:
 
 def stratified(bank: Bank, experiment: str, source: str, case: Case) -> Row:
     undos: dict[Language, Case] = {}
-    for language in get_args(Language.__value__):
+    for language in LANGUAGES:
         try:
             undos[language] = case.with_programs(solve(case.with_programs(Programs()), language))
         except NoCandidate:
             continue
 
     def stratum(settings: Settings) -> str:
-        for name, language in zip(STRATA, get_args(Language.__value__), strict=False):
+        for name, language in zip(STRATA, LANGUAGES, strict=False):
             if language in undos and judge(undos[language], structs.replace(settings, language=language)).admitted:
                 return name
         return STRATA[-1]
